@@ -10,12 +10,14 @@ def half_up(numerator: pl.Expr, denominator: pl.Expr | int) -> pl.Expr:
     return (2 * numerator.cast(pl.Int64) + denominator) // (2 * denominator)
 
 
-def root_half_up(numerator: pl.Expr, denominator: pl.Expr) -> pl.Expr:
+def root_half_up(numerator: pl.Series, denominator: pl.Series) -> pl.Series:
     """The nearest integer to a ratio's square root. A float comes within one of it, and integers settle the rest."""
-    near = ((numerator.cast(pl.Float64) / denominator.cast(pl.Float64)).sqrt() + 0.5).cast(pl.Int128, strict=False)
-    too_low = (2 * near + 1) * (2 * near + 1) * denominator <= 4 * numerator
-    too_high = (near > 0) & ((2 * near - 1) * (2 * near - 1) * denominator > 4 * numerator)
-    return near + too_low.cast(pl.Int128) - too_high.cast(pl.Int128)
+    above, below, near = pl.col("above"), pl.col("below"), pl.col("near")
+    root = (above.cast(pl.Float64) / below.cast(pl.Float64)).sqrt()
+    ratios = pl.select(above=numerator, below=denominator).with_columns(near=(root + 0.5).cast(pl.Int64, strict=False))
+    too_low = (2 * near + 1) * (2 * near + 1) * below <= 4 * above
+    too_high = (near > 0) & ((2 * near - 1) * (2 * near - 1) * below > 4 * above)
+    return ratios.select(near + too_low.cast(pl.Int64) - too_high.cast(pl.Int64)).to_series()
 
 
 def as_decimal(units: pl.Expr, decimals: int) -> pl.Expr:

@@ -5,11 +5,15 @@ from math import floor
 
 import polars as pl
 
+from statujian.domain.frames import distinct_values, places_among
 from statujian.domain.labels import name_key
+from statujian.domain.rows import HIGHEST_SCORE
 from statujian.domain.spellings import distinct, look_up
 from statujian.settings import Scores
 
 FOLLOW_UP = pl.Enum(["susulan", "remedial", "pengayaan"])
+
+_UNSCORED = HIGHEST_SCORE + 1
 
 
 def pass_mark(subject: str, settings: Scores) -> Decimal:
@@ -31,22 +35,26 @@ def bands(kkm: Decimal, settings: Scores) -> dict[str, Decimal]:
     return {"A": Decimal(best), "B": Decimal(good), "C": kkm, "D": Decimal(0)}
 
 
-def graded(scores: pl.DataFrame, settings: Scores) -> pl.DataFrame:
-    """Adds `predikat` and `tindak_lanjut` to rows with `mapel`, `nilai` and `kkm`."""
-    score, names = pl.col("nilai"), list(bands(settings.kkm, settings))
-    by_subject = {subject: bands(pass_mark(subject, settings), settings) for subject in distinct(scores["mapel"])}
-    floors = (
-        look_up(scores["mapel"], {subject: int(of[name] * 100) for subject, of in by_subject.items()}, pl.Int16())
-        for name in names
-    )
-    band = pl.sum_horizontal((score < lowest).cast(pl.UInt32) for lowest in floors)
+def graded(scores: pl.Series, marks: pl.Series, settings: Scores) -> pl.DataFrame:
+    """`predikat` and `tindak_lanjut` of scores beside their `pass_marks`. Few scores exist, so each is graded once."""
+    present = distinct_values(marks)
+    scales = [_scale(mark, settings) for mark in present] or [_scale(0, settings)]
+    return pl.concat(scales, rechunk=True)[
+        places_among(present, marks) * (_UNSCORED + 1) + scores.fill_null(_UNSCORED).cast(pl.UInt32)
+    ]
+
+
+def _scale(mark: int, settings: Scores) -> pl.DataFrame:
+    """A row for each score from 0 up, then one for no score."""
+    score, floors = pl.int_range(_UNSCORED + 1), bands(Decimal(mark) / 100, settings)
+    band = pl.sum_horizontal((score < int(lowest * 100)).cast(pl.UInt32) for lowest in floors.values())
     follow_up = (
-        pl.when(score.is_null())
+        pl.when(score == _UNSCORED)
         .then(pl.lit("susulan", FOLLOW_UP))
-        .when(score < pl.col("kkm"))
+        .when(score < mark)
         .then(pl.lit("remedial", FOLLOW_UP))
         .when(band == 0)
         .then(pl.lit("pengayaan", FOLLOW_UP))
     )
-    grade = pl.lit(pl.Series(names, dtype=pl.Categorical)).gather(pl.when(score.is_not_null()).then(band))
-    return scores.with_columns(predikat=grade, tindak_lanjut=follow_up)
+    grade = pl.lit(pl.Series(list(floors), dtype=pl.Categorical)).gather(pl.when(score < _UNSCORED).then(band))
+    return pl.select(predikat=grade, tindak_lanjut=follow_up)

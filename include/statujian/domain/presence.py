@@ -6,11 +6,12 @@ from statujian.domain.exact import percentage
 from statujian.domain.rows import ABSENT
 from statujian.settings import Attendance
 
-DAY_COUNTS = ("hadir", *ABSENT, "tak_tercatat", "hari_hadir", "hari_dihitung", "hari_ragu")
+DAYS_BY_STATUS = ("hadir", *ABSENT, "tak_tercatat")
+DAY_COUNTS = (*DAYS_BY_STATUS, "hari_hadir", "hari_dihitung", "hari_ragu")
 
 
 def weigh_days(pupils: pl.DataFrame, settings: Attendance) -> pl.DataFrame:
-    """Completes `DAY_COUNTS` for the pupils of whole schools.
+    """Completes `DAY_COUNTS` for whole schools, given as pupils or as groups of them.
 
     `hari_ragu` are the unrecorded days of a school that logs only arrivals, or only absences.
     """

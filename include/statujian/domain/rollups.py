@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from statujian.domain.exact import as_decimal, as_units, half_up, percentage
-from statujian.domain.presence import DAY_COUNTS, presence_figures, weigh_days
-from statujian.domain.rows import ABSENT, SCORE_DECIMALS
+from statujian.domain.presence import DAY_COUNTS, DAYS_BY_STATUS, presence_figures, weigh_days
+from statujian.domain.rows import SCORE_DECIMALS
 from statujian.settings import Attendance
 
 BIN_WIDTH = 5
@@ -21,7 +21,7 @@ def mastery() -> list[pl.Expr]:
 
 def count_days_by(pupils: pl.LazyFrame, keys: Sequence[str], settings: Attendance) -> pl.DataFrame:
     """`jumlah_siswa` and `DAY_COUNTS` of each group within whole schools, in the order of the pupils."""
-    days = pl.col("hadir", *ABSENT, "tak_tercatat").sum()
+    days = pl.col(DAYS_BY_STATUS).sum()
     return weigh_days(pupils.group_by(keys, maintain_order=True).agg(days, jumlah_siswa=pl.len()).collect(), settings)
 
 

@@ -11,6 +11,7 @@ import polars as pl
 from statujian.domain.kinds import Kind
 
 SCORE_DECIMALS = 2
+HIGHEST_SCORE = 100 * 10**SCORE_DECIMALS
 TEMPERATURE_DECIMALS = 4
 
 PRESENT = ("hadir", "terlambat", "dispensasi")

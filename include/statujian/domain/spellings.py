@@ -1,15 +1,20 @@
 """Columns of labels, handled through their few distinct values."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from string import digits
 
 import polars as pl
 
+from statujian.domain.frames import coded, distinct_values, places_among, sorted_by
 from statujian.domain.labels import Key, name_key, natural_key
+
+_MOST_DIGITS = 18
+_POWERS_OF_TEN = [10**power for power in range(_MOST_DIGITS + 1)]
 
 
 def distinct(labels: pl.Series) -> list[str]:
     """In order of first appearance."""
-    return labels.unique(maintain_order=True).to_list()
+    return distinct_values(labels).to_list()
 
 
 def look_up(labels: pl.Series, values: Mapping[str, object], dtype: pl.DataType) -> pl.Series:
@@ -31,8 +36,25 @@ def ranks(labels: pl.Series, order: Callable[[Iterable[str]], list[str]] = natur
     return _translate(labels, positions, pl.UInt32())
 
 
+def nis_order(numbers: pl.Series) -> pl.Series:
+    """Integers that are equal where pupil numbers are, and put 2 before 10, 10 before 007, and A2 before A10.
+
+    Pupil numbers are too many to handle as labels. Nearly all are plain digits, which need no table.
+    """
+    lengths = numbers.str.len_bytes().rechunk()
+    leading_one = pl.Series(_POWERS_OF_TEN, dtype=pl.UInt64).gather(lengths.clip(upper_bound=_MOST_DIGITS))
+    order = numbers.cast(pl.UInt64, strict=False).rechunk() + leading_one
+    others = (order.is_null() | (lengths > _MOST_DIGITS) | (numbers < "0")).arg_true()  # a cast takes a sign too
+    if others.is_empty():
+        return order
+    texts, places = coded(numbers.gather(others))
+    by_text = pl.select(pl.arg_sort_by(texts.str.strip_chars_end(digits), texts.str.len_bytes(), texts)).to_series()
+    after_plain = by_text.arg_sort().cast(pl.UInt64) + 2 * 10**_MOST_DIGITS
+    return order.scatter(others, after_plain.gather(places))
+
+
 def sort_naturally(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    return rows.sort([pl.lit(ranks(rows[column])) for column in columns], maintain_order=True)
+    return sorted_by(rows, *(ranks(rows[column]) for column in columns))
 
 
 class Spellings:
@@ -53,13 +75,9 @@ class Spellings:
 
 
 def _translate(labels: pl.Series, translate: Callable[[list[str]], Sequence[object]], dtype: pl.DataType) -> pl.Series:
-    """Categories are small integers, so this is a gather, not a join."""
-    present = labels.unique(maintain_order=True).drop_nulls()
+    present = distinct_values(labels).drop_nulls()
     texts = present.to_list()
     values = translate(texts)
     if values == texts and dtype == labels.dtype:
         return labels
-    codes = present.to_physical()
-    places = pl.repeat(None, max(codes, default=0) + 1, dtype=pl.UInt32, eager=True)
-    places.scatter(codes, pl.int_range(len(codes), dtype=pl.UInt32, eager=True))
-    return pl.Series(labels.name, values, dtype=dtype).gather(places).gather(labels.to_physical())
+    return pl.Series(labels.name, values, dtype=dtype).gather(places_among(present.to_physical(), labels.to_physical()))

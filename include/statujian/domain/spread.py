@@ -6,25 +6,29 @@ A tally has `grup` (0, 1, 2…), `nilai` (hundredths) and `banyak` (how many pup
 import polars as pl
 
 from statujian.domain.exact import as_decimal, half_up, root_half_up
-from statujian.domain.rows import SCORE_DECIMALS
+from statujian.domain.frames import scattered
+from statujian.domain.rows import HIGHEST_SCORE, SCORE_DECIMALS
 
 QUARTILES = ("terendah", "q1", "median", "q3", "tertinggi")
 
-_SPAN = 1 << 14  # more than the 10,001 scores that exist
+_SPAN = HIGHEST_SCORE + 1
+_ENDS_GROUP = pl.col("grup").ne_missing(pl.col("grup").shift(-1))
 
 
 def tally(groups: pl.Series, scores: pl.Series) -> pl.DataFrame:
-    """Sorting one packed integer is several times quicker than counting by two keys."""
-    packed = _pack(groups, scores).drop_nulls().sort()
-    return pl.select(grup=(packed // _SPAN).cast(pl.UInt32), nilai=packed % _SPAN, banyak=pl.lit(1, pl.Int64))
+    """Sorting one packed integer is quicker than counting by two keys."""
+    return _count_runs(_pack(groups, scores).drop_nulls().sort())
 
 
-def rank(groups: pl.Series, scores: pl.Series, tallied: pl.DataFrame) -> pl.Series:
-    """One more than the pupils in the group with a higher score, so ties share a rank. `tallied` is from `tally`."""
-    ordered = _pack(tallied["grup"], tallied["nilai"]).set_sorted()
-    up_to_own = ordered.search_sorted(_pack(groups, scores.fill_null(0)), side="right")
-    up_to_next_group = tallied["grup"].set_sorted().search_sorted(groups, side="right")
-    return pl.select(peringkat=pl.when(scores.is_not_null()).then(up_to_next_group - up_to_own + 1)).to_series()
+def tally_and_rank(groups: pl.Series, scores: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+    """A rank is one more than the pupils in the group with a higher score, so ties share one."""
+    packed = _pack(groups, scores)
+    by_score = packed.is_not_null().arg_true().gather(packed.drop_nulls().arg_sort())
+    ordered = packed.gather(by_score)
+    tallied = _count_runs(ordered)
+    up_to_own = pl.col("banyak").cum_sum()
+    ranks = tallied.select(pl.when(_ENDS_GROUP).then(up_to_own).backward_fill() - up_to_own + 1).to_series()
+    return tallied, scattered(ranks.cast(pl.UInt32).gather(ordered.rle_id()), by_score, len(scores)).alias("peringkat")
 
 
 def describe(tallied: pl.DataFrame) -> pl.DataFrame:
@@ -33,27 +37,34 @@ def describe(tallied: pl.DataFrame) -> pl.DataFrame:
     running = tallied.with_columns(
         n=pupils.cum_sum(), jumlah=(pupils * score).cum_sum(), kuadrat=(pupils * score * score).cum_sum()
     )
-    at_group_ends = running.filter(pl.col("grup").ne_missing(pl.col("grup").shift(-1)))
     totals = pl.col("n", "jumlah", "kuadrat")
-    sums = at_group_ends.select("grup", totals - totals.shift(fill_value=0))
-    n, total, squares = (pl.col(name).cast(pl.Int128) for name in ("n", "jumlah", "kuadrat"))
-    deviation = root_half_up(n * squares - total * total, n * (n - 1))
+    sums = running.filter(_ENDS_GROUP).select("grup", totals - totals.shift(fill_value=0))
+    n, total, squares = (sums[name].cast(pl.Int128) for name in ("n", "jumlah", "kuadrat"))
+    quartiles = (_quartile(running, sums["n"], k).alias(name) for k, name in enumerate(QUARTILES))
+    deviation = root_half_up(n * squares - total * total, n * n - n).alias("simpangan_baku")
     return sums.select(
         "grup",
         as_decimal(half_up(pl.col("jumlah"), 10 * pl.col("n")), 1).alias("rata_nilai"),
-        *(as_decimal(_quartile(running, k), SCORE_DECIMALS).alias(name) for k, name in enumerate(QUARTILES)),
-        as_decimal(deviation, SCORE_DECIMALS).alias("simpangan_baku"),
+        *(as_decimal(figure, SCORE_DECIMALS) for figure in (*quartiles, pl.lit(deviation))),
     )
 
 
-def _quartile(running: pl.DataFrame, k: int) -> pl.Expr:
+def _quartile(running: pl.DataFrame, n: pl.Series, k: int) -> pl.Expr:
     """As Excel's QUARTILE.INC: the score at position k(n - 1)/4, between its neighbours where that is no integer."""
-    n = pl.col("n")
     first, quarters = n.cum_sum() - n, k * (n - 1)
-    scores, passed = pl.lit(running["nilai"]), pl.lit(running["n"])
-    below, above = (scores.gather(passed.search_sorted(first + (quarters + up) // 4, side="right")) for up in (0, 3))
-    return half_up(4 * below + (above - below) * (quarters % 4), 4)
+    position = first + quarters // 4
+    place = running["n"].search_sorted(position, side="right")
+    goes_on = (quarters % 4 > 0) & (running["n"].gather(place) == position + 1)
+    below, above = running["nilai"].gather(place), running["nilai"].gather(place + goes_on.cast(pl.UInt32))
+    return half_up(pl.lit(4 * below + (above - below) * (quarters % 4)), 4)
 
 
 def _pack(groups: pl.Series, scores: pl.Series) -> pl.Series:
     return groups.cast(pl.Int64) * _SPAN + scores
+
+
+def _count_runs(ordered: pl.Series) -> pl.DataFrame:
+    pupils, packed = ordered.rle().struct.unnest()
+    return pl.DataFrame(
+        {"grup": (packed // _SPAN).cast(pl.UInt32), "nilai": packed % _SPAN, "banyak": pupils.cast(pl.Int64)}
+    )

@@ -6,8 +6,9 @@ import polars as pl
 
 from statujian.domain import spread
 from statujian.domain.exact import as_decimal, as_units, half_up, percentage
+from statujian.domain.frames import starts_run
 from statujian.domain.grades import graded, pass_marks
-from statujian.domain.presence import DAY_COUNTS, presence_figures, weigh_days
+from statujian.domain.presence import DAY_COUNTS, DAYS_BY_STATUS, presence_figures, weigh_days
 from statujian.domain.rows import TEMPERATURE_DECIMALS
 from statujian.domain.spellings import look_up, sort_naturally
 from statujian.domain.tables import Table
@@ -32,31 +33,32 @@ class Summariser:
 
     def add(self, clean: Mapping[Table, pl.DataFrame]) -> dict[Table, pl.DataFrame]:
         """The results of these schools. Their scores come sorted by `CLASS`."""
-        scores = clean[Table.SCORES].with_columns(
-            pass_marks(clean[Table.SCORES]["mapel"], self._settings.scores),
-            as_units(pl.col("nilai")).cast(pl.Int16),
-            grup=pl.struct(CLASS).rle_id().set_sorted(),
-        )
-        class_counts = _count(scores, weigh_days(clean[Table.PUPILS], self._settings.attendance))
+        rows = clean[Table.SCORES]
+        scores = rows.select(as_units(pl.col("nilai")).cast(pl.Int16)).to_series()
+        starts = starts_run(*rows.select(CLASS))
+        class_of = (starts.cum_sum() - 1).set_sorted()
+        classes = rows.select(CLASS).filter(starts)
+        classes = classes.with_columns(pass_marks(classes["mapel"], self._settings.scores))
+        marks = classes["kkm"].gather(class_of)
+        class_counts = classes.hstack(_count(class_of, scores, marks, _days_of(rows, clean[Table.PUPILS])))
+        class_counts = weigh_days(class_counts, self._settings.attendance)
         school_counts = _pool(class_counts, SCHOOL)
-        school_groups = _groups(class_counts, school_counts, SCHOOL).gather(scores["grup"])
-        class_tally = spread.tally(scores["grup"], scores["nilai"])
+        class_tally, ranks = spread.tally_and_rank(class_of, scores)
+        school_tally = spread.tally(_groups(class_counts, school_counts, SCHOOL).gather(class_of), scores)
         self._school_counts.append(school_counts)
-        self._tallies.append(scores.drop_nulls("nilai").group_by(*EXAM, "nilai").len("banyak"))
-        ranks = spread.rank(scores["grup"], scores["nilai"], class_tally)
+        by_exam = school_counts.select(EXAM)[school_tally["grup"]].hstack(school_tally.drop("grup"))
+        self._tallies.append(by_exam.group_by(*EXAM, "nilai").sum())
         return {
-            Table.STANDINGS: graded(scores, self._settings.scores).select(ranks, "predikat", "tindak_lanjut"),
+            Table.STANDINGS: graded(scores, marks, self._settings.scores).insert_column(0, ranks),
             Table.BY_CLASS: self._with_delivery(_summary(class_counts, class_tally, CLASS)),
-            Table.BY_SCHOOL: self._with_delivery(
-                _summary(school_counts, spread.tally(school_groups, scores["nilai"]), SCHOOL)
-            ),
+            Table.BY_SCHOOL: self._with_delivery(_summary(school_counts, school_tally, SCHOOL)),
             Table.BY_ROOM: _by_room(clean[Table.TEMPERATURE], self._settings.temperature),
         }
 
     def overall(self) -> pl.DataFrame:
         counts = _pool(pl.concat(self._school_counts), EXAM)
         tallies = pl.concat(self._tallies)
-        tally = tallies.select(pl.col("nilai", "banyak").cast(pl.Int64), grup=_groups(tallies, counts, EXAM))
+        tally = tallies.select("nilai", "banyak", grup=_groups(tallies, counts, EXAM))
         summary = _summary(counts, tally.sort("grup", "nilai"), EXAM)
         return summary.with_columns(jumlah_sekolah=counts["anggota"], sekolah_ditahan=self._held)
 
@@ -64,25 +66,21 @@ class Summariser:
         return summary.with_columns(kiriman=look_up(summary["sekolah"], self._delivery_of, pl.UInt32()))
 
 
-def _count(scores: pl.DataFrame, pupils: pl.DataFrame) -> pl.DataFrame:
+def _days_of(scores: pl.DataFrame, pupils: pl.DataFrame) -> pl.DataFrame:
+    """For each score, the days of its pupil."""
     first_of_school = dict(pupils.with_row_index().filter(urut=0).select("sekolah", "index").iter_rows())
-    days = pupils.select(DAY_COUNTS)[look_up(scores["sekolah"], first_of_school, pl.UInt32()) + scores["urut"]]
-    return (
-        scores.select("grup", *CLASS, "nilai", "kkm")
-        .hstack(days)
-        .lazy()
-        .group_by("grup")
-        .agg(
-            pl.col(*CLASS, "kkm").first(),
-            pl.col(DAY_COUNTS).sum(),
-            jumlah_siswa=pl.len(),
-            jumlah_nilai=pl.col("nilai").count(),
-            jumlah_tuntas=(pl.col("nilai") >= pl.col("kkm")).sum(),
-        )
-        .with_columns(pl.col(_COUNTS).cast(pl.Int64))
-        .sort("grup")
-        .collect()
+    return pupils.select(DAYS_BY_STATUS)[look_up(scores["sekolah"], first_of_school, pl.UInt32()) + scores["urut"]]
+
+
+def _count(groups: pl.Series, scores: pl.Series, marks: pl.Series, days: pl.DataFrame) -> pl.DataFrame:
+    rows = days.with_columns(grup=groups, nilai=scores, tuntas=scores >= marks)
+    counts = rows.group_by("grup", maintain_order=True).agg(
+        pl.col(DAYS_BY_STATUS).sum(),
+        jumlah_siswa=pl.len(),
+        jumlah_nilai=pl.col("nilai").count(),
+        jumlah_tuntas=pl.col("tuntas").sum(),
     )
+    return counts.with_columns(pl.exclude("grup").cast(pl.Int64))
 
 
 def _pool(counts: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from statujian.domain.frames import starts_run
 from statujian.reading.vocabulary import BLANKS
 
 # Numbers are read to nine decimals, as a workbook's cells are: 82.12499999999999 is the 82.125 that Excel shows.
@@ -41,10 +42,10 @@ def units(number: pl.Expr) -> pl.Expr:
 
 def mended(column: pl.Series, fine: str, mend: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
     """Trims a column, and applies `mend` only to the cells that do not match `fine`, which is far cheaper."""
+    if column.filter(starts_run(column)).str.contains(fine).all():
+        return column
+    column = column.str.strip_chars()
     rows = (~column.str.contains(fine)).arg_true()
-    if len(rows):
-        column = column.str.strip_chars()
-        rows = rows.filter(~column.gather(rows).str.contains(fine))
     if rows.is_empty():
         return column
     return column.clone().scatter(rows, pl.select(mend(pl.lit(column.gather(rows)))).to_series())

@@ -44,7 +44,10 @@ def reshape(grid: pl.DataFrame, layout: Layout, kind: Kind, findings: list[pl.Da
     """One row for each value, in the order in which a person reads them."""
     if "sekolah" in layout.columns:
         own = per_value(grid[f"c{layout.columns['sekolah']}"], lambda cell: cleaned(cell).cast(pl.Categorical))
-        grid = grid.with_columns(sekolah=pl.coalesce(pl.when(pl.col("sekolah") != "").then("sekolah"), own, "sekolah"))
+        school = pl.coalesce(pl.when(pl.col("sekolah") != "").then("sekolah"), own, "sekolah")
+        grid = grid.with_columns(sekolah=school, sekolah_tertulis=own)
+    else:
+        grid = grid.with_columns(sekolah_tertulis=pl.lit(None, pl.Categorical))
     shifted = _check_beyond(grid, layout, kind, findings)
     if kind is Kind.TEMPERATURE and shifted is not None:
         grid = grid.filter(~shifted)
@@ -54,13 +57,11 @@ def reshape(grid: pl.DataFrame, layout: Layout, kind: Kind, findings: list[pl.Da
         grid = _with_grades(grid, layout)
 
     named = {
-        "sekolah_tertulis" if column == "sekolah" else column: (
-            pl.col(f"c{layout.columns[column]}") if column in layout.columns else pl.lit(None, pl.String)
-        )
+        column: pl.col(f"c{layout.columns[column]}") if column in layout.columns else pl.lit(None, pl.String)
         for column in HEADERS[kind]
-        if column not in ("nilai", "status", "suhu_c")
+        if column not in ("sekolah", "nilai", "status", "suhu_c")
     }
-    rows = grid.select("bagian", "sekolah", "berkas", "lembar", "baris", **named, lebar=layout.wide)
+    rows = grid.select("bagian", "sekolah", "sekolah_tertulis", "berkas", "lembar", "baris", **named, lebar=layout.wide)
     values = [grid[f"c{place}"] for place in layout.values]
     names = pl.Series([layout.name(place) for place in layout.values], dtype=pl.Categorical)
     if len(values) == 1:

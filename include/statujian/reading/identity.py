@@ -3,7 +3,7 @@
 import polars as pl
 
 from statujian.domain.findings import Level, Rule
-from statujian.domain.frames import per_distinct
+from statujian.domain.frames import coded
 from statujian.domain.labels import name_key
 from statujian.reading import limits
 from statujian.reading.batches import Batch
@@ -107,20 +107,21 @@ def label(batch: Batch, rows: pl.DataFrame, column: str, header: str | None = No
     typed = rows[column]
     if typed.null_count() == len(typed):
         return pl.Series(column, dtype=pl.Categorical).extend_constant(None, len(typed))
-    typed = _within_limit(batch, rows, typed, header or column)
+    texts, places = coded(typed)
+    if _may_be_too_long(texts):
+        texts, places = coded(_within_limit(batch, rows, typed.cast(pl.String), header or column))
+    labels = pl.select(filled(cleaned(pl.lit(texts)))).to_series()
+    if labels.str.contains(FORMULA_FAULT).any():
+        check_formulas(batch, rows, pl.col(column).cast(pl.String), batch.sections.header(header or column))
+    return labels.cast(pl.Categorical).gather(places).alias(column)
 
-    def read(texts: pl.Series) -> pl.DataFrame:
-        text = filled(cleaned(pl.lit(texts)))
-        return pl.select(label=text.cast(pl.Categorical), faulty=text.str.contains(FORMULA_FAULT).fill_null(False))
 
-    labels = per_distinct(typed, read)
-    if labels["faulty"].any():
-        check_formulas(batch, rows, pl.col(column), batch.sections.header(header or column))
-    return labels["label"].alias(column)
+def _may_be_too_long(cells: pl.Series) -> bool:
+    return (cells.str.len_bytes() > limits.CELL_LENGTH).any()
 
 
 def _within_limit(batch: Batch, rows: pl.DataFrame, cells: pl.Series, column: str) -> pl.Series:
-    if not (cells.str.len_bytes() > limits.CELL_LENGTH).any():
+    if not _may_be_too_long(cells):
         return cells
     too_long = cells.str.len_chars() > limits.CELL_LENGTH
     batch.flag(

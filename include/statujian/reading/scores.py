@@ -8,7 +8,7 @@ import polars as pl
 from statujian.domain.exact import half_up
 from statujian.domain.findings import Level, Rule
 from statujian.domain.frames import per_distinct, per_value
-from statujian.domain.rows import SCORE_DECIMALS
+from statujian.domain.rows import HIGHEST_SCORE
 from statujian.reading import leger
 from statujian.reading.batches import Batch
 from statujian.reading.cells import FORMULA_FAULT, NUMBER, UNIT, bare, mended, units
@@ -67,7 +67,6 @@ SUBJECT_FROM_TITLE = Rule(
     "The subject {} comes from this title line.",
 )
 
-_HIGHEST = 100 * 10**SCORE_DECIMALS
 _SCALE_IN_HEADER = r"(?i)\((?:(?:skala )?0 ?[-–] ?|(?:skala|maks[a-z]*|max[a-z]*)[ .:]*)([1-9][0-9]{0,3})\)"
 _SCORE = rf"^(?P<score>{NUMBER})\s*(?:(?P<percent>%)|/\s*(?P<out_of>{NUMBER}))?$"
 
@@ -112,9 +111,9 @@ def _with_scores(batch: Batch, rows: pl.DataFrame) -> pl.DataFrame:
         batch.flag(NOT_A_NUMBER, wrong.filter(~pl.col("is_number"), ~text.str.contains(FORMULA_FAULT)), **cells)
     if scale == 100:
         highest_of_files = rows.group_by("berkas").agg(pl.col("sekolah").first(), pl.col("nilai").max())
-        small = highest_of_files.filter(pl.col("nilai") <= _HIGHEST // 10)
+        small = highest_of_files.filter(pl.col("nilai") <= HIGHEST_SCORE // 10)
         if batch.is_partial and not small.is_empty():
-            small = small.filter(batch.whole_files(_highest)["nilai"].to_frame().max().item() <= _HIGHEST // 10)
+            small = small.filter(batch.whole_files(_highest)["nilai"].to_frame().max().item() <= HIGHEST_SCORE // 10)
         batch.flag(SMALL_SCORES, small)
         if unsure := [number for number, section in enumerate(batch.sections.all) if section.sheet.hides_formats]:
             is_a_share = pl.col("isi").cast(pl.Float64, strict=False).is_between(0, 1, closed="right")
@@ -138,7 +137,7 @@ def _parsed(texts: pl.Series, scale: Decimal) -> pl.DataFrame:
     )
     score, top = pl.col("score"), pl.col("top")
     return parts.select(
-        nilai=pl.when(score.is_between(0, top) & (top > 0)).then(half_up(score * _HIGHEST, top)).cast(pl.Int16),
+        nilai=pl.when(score.is_between(0, top) & (top > 0)).then(half_up(score * HIGHEST_SCORE, top)).cast(pl.Int16),
         kosong=text.is_null(),
         is_number=score.is_not_null(),
     )

@@ -101,7 +101,7 @@ def _parse(text: bytes, delimiter: str, width: int, *, truncate: bool = False) -
         extra_columns="ignore" if truncate else "raise",
         truncate_ragged_lines=truncate,
         raise_if_empty=False,
-    )
+    ).rechunk()
 
 
 def _parse_ragged(text: bytes, delimiter: str, width: int) -> pl.DataFrame:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from statujian.domain.frames import distinct_values
 from statujian.domain.spellings import look_up
 
 _ROWS_AT_ONCE = 250_000
@@ -22,10 +23,12 @@ def write_csv(rows: pl.LazyFrame, path: Path) -> None:
 def _as_text(cells: pl.Series) -> pl.Series:
     """A leading apostrophe is how a spreadsheet marks text. An empty label is written as nothing, not as `""`."""
     if cells.dtype == pl.Categorical:
-        labels = cells.unique(maintain_order=True).cast(pl.String)
-        return look_up(cells, dict(zip(labels, _as_text(labels), strict=True)), cells.dtype)
-    is_suspect = cells.str.contains(_FORMULA_OR_EMPTY)
-    if not is_suspect.any():
+        labels = distinct_values(cells).drop_nulls().cast(pl.String)
+        texts = _as_text(labels)
+        return cells if texts is labels else look_up(cells, dict(zip(labels, texts, strict=True)), cells.dtype)
+    # These sort before the digits, or between those and the letters. To compare is far quicker than to match.
+    if not ((cells < "0") | ((cells >= "=") & (cells < "A"))).any():
         return cells
+    is_suspect = cells.str.contains(_FORMULA_OR_EMPTY)
     text = pl.when(is_suspect & ~cells.str.contains(_HARMLESS)).then("'" + cells).otherwise(cells)
     return pl.select(text.replace("", None)).to_series().alias(cells.name)

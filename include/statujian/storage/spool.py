@@ -8,9 +8,10 @@ import polars as pl
 
 from statujian.domain.batching import in_batches
 from statujian.domain.findings import FINDINGS, Level
+from statujian.domain.frames import sorted_by
 from statujian.domain.kinds import Kind
 from statujian.domain.rows import SCHEMAS, Chunk
-from statujian.domain.spellings import distinct, look_up, ranks
+from statujian.domain.spellings import distinct, look_up, ranks, sort_naturally
 from statujian.parallel import overlapped
 from statujian.storage.tables import scan_parquet, write_parquet
 
@@ -82,18 +83,19 @@ class Batch:
 
 def _write_part(rows: pl.DataFrame, table: str, path: Path) -> pl.DataFrame:
     """Gives the index rows that say where each school's rows are."""
-    order = ranks(rows["sekolah"].cast(pl.Categorical))
-    rows = rows.with_row_index("pertama")
-    if not order.is_sorted():
-        rows = rows.sort(pl.lit(order), maintain_order=True)
-    write_parquet(rows.drop("pertama"), path)
-    has_error = (pl.col("tingkat") == Level.ERROR.value).any() if table == _FINDINGS else pl.lit(False)
-    spans = rows.group_by("sekolah", maintain_order=True).agg(
-        pl.col("pertama").first(), banyak=pl.len(), galat=has_error
+    labels = rows["sekolah"].cast(pl.Categorical)
+    write_parquet(sorted_by(rows, ranks(labels)), path)
+    runs = labels.rle().struct.rename_fields(["banyak", "sekolah"]).struct.unnest()
+    spans = runs.group_by("sekolah", maintain_order=True).sum().with_row_index("pertama")
+    faulty = distinct(labels.filter(rows["tingkat"] == Level.ERROR.value)) if table == _FINDINGS else []
+    return (
+        sort_naturally(spans, "sekolah")
+        .with_columns(
+            pl.col("sekolah").cast(pl.String),
+            galat=pl.col("sekolah").is_in(faulty),
+            awal=pl.col("banyak").cum_sum() - pl.col("banyak"),
+            tabel=pl.lit(table),
+            berkas=pl.lit(path.name),
+        )
+        .sort("pertama")
     )
-    return spans.with_columns(
-        pl.col("sekolah").cast(pl.String),
-        awal=pl.col("banyak").cum_sum() - pl.col("banyak"),
-        tabel=pl.lit(table),
-        berkas=pl.lit(path.name),
-    ).sort("pertama")

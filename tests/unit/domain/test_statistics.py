@@ -125,7 +125,7 @@ def test_a_root_on_either_side_of_a_half_rounds_exactly(nearest, scale, nudge):
     ratio = pl.DataFrame(
         {"a": [(2 * nearest - 1) ** 2 * scale + nudge], "b": [4 * scale]}, dict.fromkeys("ab", pl.Int128)
     )
-    assert ratio.select(root_half_up(pl.col("a"), pl.col("b"))).item() == (nearest - 1 if nudge < 0 else nearest)
+    assert root_half_up(*ratio).item() == (nearest - 1 if nudge < 0 else nearest)
 
 
 @pytest.mark.parametrize(("kkm", "good", "best"), [(75, 84, 93), (60, 74, 88), (64, 77, 89)])

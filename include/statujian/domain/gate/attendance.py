@@ -5,6 +5,7 @@ from datetime import date
 import polars as pl
 
 from statujian.domain.findings import Level, Rule, gather
+from statujian.domain.frames import packed, scattered, sorted_by
 from statujian.domain.gate.devices import settle_check_ins
 from statujian.domain.gate.pupils import recognise
 from statujian.domain.gate.repeats import flag_identical, split_shared
@@ -45,7 +46,6 @@ ONE_SIDED_LOG = Rule(
 
 IS_PRESENT = pl.col("status").is_in(PRESENT)
 _KEY = ("siswa", "tanggal")
-_PUPIL_AND_DATE = pl.col("siswa").cast(pl.Int64) * 2**32 + pl.col("tanggal").to_physical()  # one key sorts faster
 
 
 def accept(rows: pl.DataFrame, pupils: pl.DataFrame, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -61,7 +61,7 @@ def accept(rows: pl.DataFrame, pupils: pl.DataFrame, day: date) -> tuple[pl.Data
 
 
 def once_per_date(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    rows = rows.sort(_PUPIL_AND_DATE, maintain_order=True)
+    rows = sorted_by(rows, rows["siswa"], _day_numbers(rows))
     alone, shared = split_shared(rows, _KEY)
     if shared.is_empty():
         return rows, gather([])
@@ -79,18 +79,23 @@ def count_days(rows: pl.DataFrame, pupils: pl.DataFrame) -> pl.DataFrame:
 
     `rows` are sorted by pupil, as `accept` gives them.
     """
-    recorded = rows["siswa"].rle().struct.rename_fields(["tercatat", "siswa"]).struct.unnest()
-    absences = rows.filter(~IS_PRESENT).group_by("siswa").agg((pl.col("status") == s).sum().alias(s) for s in ABSENT)
-    by_class = rows.select("rombel", "tanggal").unique().group_by("rombel").len("hari")
-    return (
-        pupils.join(recorded, on="siswa", how="left", maintain_order="left")
-        .join(absences, on="siswa", how="left", maintain_order="left")
-        .join(by_class, on="rombel", how="left", maintain_order="left")
-        .with_columns(pl.col("tercatat", "hari", *ABSENT).fill_null(0))
-        .with_columns(
-            hadir=pl.col("tercatat") - pl.sum_horizontal(ABSENT), tak_tercatat=pl.col("hari") - pl.col("tercatat")
-        )
-    )
+
+    def times_in(sorted_numbers: pl.Series) -> pl.Series:
+        times, number = sorted_numbers.rle().struct.unnest()
+        return scattered(times, number, pupils.height, elsewhere=0)
+
+    absences = rows.select("siswa", "status").filter(~IS_PRESENT)
+    class_dates = rows["rombel"].gather(packed(rows["rombel"], _day_numbers(rows)).arg_unique())
+    return pupils.with_columns(
+        **{status: times_in(absences.filter(status=status)["siswa"]) for status in ABSENT},
+        tercatat=times_in(rows["siswa"]),
+        hari=times_in(class_dates).gather(pupils["rombel"]),
+    ).with_columns(hadir=pl.col("tercatat") - pl.sum_horizontal(ABSENT), tak_tercatat=pl.col("hari") - pl.col("tercatat"))
+
+
+def _day_numbers(rows: pl.DataFrame) -> pl.Series:
+    days = rows["tanggal"].to_physical()
+    return days - (days.min() or 0)
 
 
 def flag_gaps(rows: pl.DataFrame, counted: pl.DataFrame) -> pl.DataFrame:

@@ -8,10 +8,10 @@ import polars as pl
 from statujian.domain.exact import as_decimal
 from statujian.domain.findings import Level, Rule, gather
 from statujian.domain.gate import attendance, scores
-from statujian.domain.gate.pupils import identify, keyed, numbered
+from statujian.domain.gate.pupils import identify, numbered
 from statujian.domain.gate.repeats import REPEATED_ROW
 from statujian.domain.kinds import Kind
-from statujian.domain.rows import ABSENT, SCORE_DECIMALS, TEMPERATURE_DECIMALS
+from statujian.domain.rows import ABSENT, HIGHEST_SCORE, SCORE_DECIMALS, TEMPERATURE_DECIMALS
 from statujian.domain.spellings import Spellings, sort_naturally
 from statujian.domain.tables import Table
 from statujian.settings import Settings
@@ -37,7 +37,7 @@ class Gate:
 
     def judge(self, rows: Mapping[Kind, pl.DataFrame]) -> tuple[Tables, pl.DataFrame]:
         """The clean tables and the findings. The tables mean nothing for a school that has an error."""
-        scored, attended = keyed(rows[Kind.SCORES], rows[Kind.ATTENDANCE])
+        scored, attended = numbered(rows[Kind.SCORES], rows[Kind.ATTENDANCE])
         scored, pupils, about_pupils = identify(scored)
         scored, about_scores = scores.once_per_exam(scored)
         attended, about_attendance = attendance.accept(attended, pupils, self._day)
@@ -51,7 +51,7 @@ class Gate:
 
     def judge_without_scores(self, rows: Mapping[Kind, pl.DataFrame]) -> pl.DataFrame:
         """What can be said of attendance and temperature alone."""
-        _, about_attendance = attendance.once_per_date(numbered(*keyed(rows[Kind.ATTENDANCE])))
+        _, about_attendance = attendance.once_per_date(*numbered(rows[Kind.ATTENDANCE]))
         return gather([about_attendance, _once_per_moment(rows[Kind.TEMPERATURE])[1]])
 
     def replace_held(self, tables: Tables, held: Collection[str], last_good: Tables) -> Tables:
@@ -86,7 +86,8 @@ def _tables(pupils: pl.DataFrame, scored: pl.DataFrame, attended: pl.DataFrame, 
     # Numbered within the school, so that a school's rows mean the same in any later delivery.
     pupils = pupils.with_columns(urut=pl.col("siswa") - pl.col("siswa").first().over("sekolah"))
     who = pupils.select("sekolah", "kelas", "nis", "nama", "urut")
-    score = as_decimal(pl.col("nilai"), SCORE_DECIMALS).cast(pl.Decimal(5, SCORE_DECIMALS))
+    every_score = as_decimal(pl.int_range(HIGHEST_SCORE + 1), SCORE_DECIMALS).cast(pl.Decimal(5, SCORE_DECIMALS))
+    score = pl.select(nilai=every_score).to_series().gather(scored["nilai"])  # quicker than to compute each
     celsius = as_decimal(pl.col("suhu_c"), TEMPERATURE_DECIMALS)
     return {
         Table.PUPILS: pupils.select(*who.columns, "hadir", *ABSENT, "tak_tercatat"),

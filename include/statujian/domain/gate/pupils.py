@@ -1,10 +1,13 @@
 """Who is who: one number for each pupil, whichever rows and files name them."""
 
+from itertools import accumulate
+
 import polars as pl
 
 from statujian.domain.findings import Level, Rule, gather
+from statujian.domain.frames import packed, places_among, sorted_by, starts_run
 from statujian.domain.labels import class_key, in_class_order
-from statujian.domain.spellings import Spellings, ranks
+from statujian.domain.spellings import Spellings, nis_order, ranks
 
 TWO_NAMES = Rule(
     "nama_bertentangan",
@@ -29,25 +32,21 @@ ROW = pl.int_range(pl.len(), dtype=pl.UInt32)
 _UNPADDED = pl.col("nis").str.strip_chars_start("0")
 
 
-def keyed(*tables: pl.DataFrame) -> list[pl.DataFrame]:
-    """Adds `kunci`: school and pupil number as one integer, which groups and joins twice as fast as their text."""
-    number = pl.col("nis").cast(pl.Categorical(pl.Categories.random()))
-    key = pl.col("sekolah").to_physical().cast(pl.UInt64) * 2**32 + pl.col("kunci").to_physical()
-    coded = [rows.with_columns(kunci=number) for rows in tables]  # all first: a category lives as long as its rows
-    return [rows.with_columns(kunci=key) for rows in coded]
-
-
-def numbered(rows: pl.DataFrame) -> pl.DataFrame:
-    """Adds `siswa`: the position of the first row that names the same pupil."""
-    return rows.with_row_index("siswa").with_columns(pl.col("siswa").first().over("kunci"))
+def numbered(*tables: pl.DataFrame) -> list[pl.DataFrame]:
+    """Adds `no_nis`, which sorts as `nis` should, and `siswa`: the first row, of all tables, that names the pupil."""
+    schools, order = pl.concat([rows["sekolah"] for rows in tables]), nis_order(pl.concat([rows["nis"] for rows in tables]))
+    pupil = pl.DataFrame({"kunci": packed(schools.to_physical(), order)}).rechunk()
+    numbers = pupil.with_row_index("siswa").select(pl.col("siswa").first().over("kunci"), no_nis=order)
+    starts = accumulate((rows.height for rows in tables), initial=0)
+    return [rows.hstack(numbers.slice(start, rows.height)) for rows, start in zip(tables, starts, strict=False)]
 
 
 def identify(scores: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """Gives the scores with `siswa`, the pupils in the order of a class list, and the findings.
+    """Takes `numbered` scores. Gives them, the pupils in the order of a class list, and the findings.
 
-    `siswa` is a position among those pupils, and `rombel` numbers their classes in the same order.
+    `siswa` becomes a position among those pupils, and `rombel` numbers their classes in the same order.
     """
-    scores = numbered(scores).with_columns(rombel=Spellings(class_key).unify(scores["kelas"]))
+    scores = scores.with_columns(rombel=Spellings(class_key).unify(scores["kelas"]))
     scores, lost_zeros = _restore_zeros(scores)
     name = pl.col("nama")
     if scores["nama"].has_nulls():
@@ -60,15 +59,14 @@ def identify(scores: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataF
         ]
     )
     pupils = _class_lists(scores.filter(pl.col("siswa") == ROW))
-    position = pl.zeros(scores.height, pl.UInt32, eager=True).scatter(pupils["siswa"], pupils.select(ROW).to_series())
-    own = position.gather(scores["siswa"])
-    scores = scores.drop("kelas", "nama", "kunci").with_columns(siswa=own, rombel=pupils["rombel"].gather(own))
+    own = places_among(pupils["pertama"], scores["siswa"])
+    scores = scores.drop("kelas", "nama", "no_nis").with_columns(siswa=own, rombel=pupils["rombel"].gather(own))
     return scores, pupils.with_columns(siswa=ROW), findings
 
 
 def recognise(rows: pl.DataFrame, pupils: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Adds `siswa` to rows of another kind, null where no pupil fits. Also gives the findings."""
-    rows = rows.join(pupils.select("kunci", "siswa"), on="kunci", how="left", maintain_order="left").drop("kunci")
+    """Does the same to rows that were numbered after the scores. `siswa` is null where no pupil fits."""
+    rows = rows.drop("no_nis").with_columns(siswa=places_among(pupils["pertama"], rows["siswa"]))
     if not rows["siswa"].has_nulls():
         return rows, gather([])
     only_fits = _only_fits(pupils.select("sekolah", "nis", "siswa"))
@@ -120,13 +118,7 @@ def _disagreements(scores: pl.DataFrame, rule: Rule, column: str, compared: pl.E
 
 def _class_lists(firsts: pl.DataFrame) -> pl.DataFrame:
     """Each class under its school's first spelling, and pupil 2 before pupil 10."""
-    pupils = firsts.select(
-        "sekolah", pl.col("kelas").first().over("sekolah", "rombel"), "nis", "nama", "siswa", "kunci"
-    )
-    pupils = pupils.with_columns(
-        no_sekolah=ranks(pupils["sekolah"]),
-        no_kelas=ranks(pupils["kelas"], in_class_order),
-    )
-    prefix = pl.col("nis").str.strip_chars_end("0123456789")
-    pupils = pupils.sort("no_sekolah", "no_kelas", prefix, pl.col("nis").str.len_bytes(), "nis")
-    return pupils.with_columns(rombel=pl.struct("no_sekolah", "no_kelas").rle_id()).drop("no_sekolah", "no_kelas")
+    classes = pl.lit(packed(firsts["sekolah"].to_physical(), firsts["rombel"].to_physical()))
+    pupils = firsts.select("sekolah", pl.col("kelas").first().over(classes), "nis", "nama", pertama="siswa")
+    pupils = sorted_by(pupils, ranks(pupils["sekolah"]), ranks(pupils["kelas"], in_class_order), firsts["no_nis"])
+    return pupils.with_columns(rombel=starts_run(pupils["sekolah"], pupils["kelas"]).cum_sum() - 1)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from statujian.domain.findings import Level, Rule
+from statujian.domain.frames import starts_run
 
 REPEATED_ROW = Rule(
     "baris_berulang",
@@ -16,8 +17,8 @@ REPEATED_ROW = Rule(
 
 def split_shared(rows: pl.DataFrame, key: Sequence[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows that are alone with their key, and the few that share theirs. Sort the rows by the key first."""
-    repeats = pl.all_horizontal(pl.col(name).eq_missing(pl.col(name).shift()) for name in key)
-    shared = rows.select(repeats | repeats.shift(-1, fill_value=False)).to_series()
+    is_first = starts_run(*rows.select(key))
+    shared = ~(is_first & is_first.shift(-1, fill_value=True))
     return rows.filter(~shared), rows.filter(shared)
 
 

@@ -6,6 +6,7 @@ import polars as pl
 
 from statujian.domain.exact import as_decimal
 from statujian.domain.findings import Level, Rule, gather
+from statujian.domain.frames import sorted_by
 from statujian.domain.gate.attendance import IS_PRESENT
 from statujian.domain.gate.repeats import flag_identical, split_shared
 from statujian.domain.rows import SCORE_DECIMALS
@@ -38,9 +39,7 @@ _KEY = ("siswa", "mapel", "ujian")
 
 def once_per_exam(scores: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """One row per key, in the order of the results, and the findings."""
-    order = ["rombel", "no_mapel", "no_ujian", "siswa"]
-    scores = scores.with_columns(no_mapel=ranks(scores["mapel"]), no_ujian=ranks(scores["ujian"]))
-    scores = scores.sort(order, maintain_order=True)
+    scores = _in_order(scores)
     alone, shared = split_shared(scores, _KEY)
     if shared.is_empty():
         return scores, gather([])
@@ -54,7 +53,11 @@ def once_per_exam(scores: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         flag_identical(shared.filter(~overruled, pl.col("kosong") | score.is_not_null()), [*_KEY, "nilai"]),
     ]
     kept = shared.filter(~overruled).unique(_KEY, keep="first")
-    return pl.concat([alone, kept]).sort(order), gather(findings)
+    return _in_order(pl.concat([alone, kept])), gather(findings)
+
+
+def _in_order(scores: pl.DataFrame) -> pl.DataFrame:
+    return sorted_by(scores, scores["rombel"], ranks(scores["mapel"]), ranks(scores["ujian"]), scores["siswa"])
 
 
 def flag_blanks(scores: pl.DataFrame, attendance: pl.DataFrame, day: date, settings: Settings) -> pl.DataFrame:
