@@ -28,6 +28,16 @@ def district(root: Path, schools: int) -> Day:
     return day
 
 
+def reordered(day: Day) -> Day:
+    """As harder exports come: national numbers, scores by subject and name, and attendance by date in any order."""
+    school = pl.col("sekolah").rle_id().cast(pl.Int64)
+    national = (school * 1000 + pl.col("nis")) * 7919 % 10_000_019 + 3_000_000_000
+    for name, order in (("nilai", (school, "mapel", "kelas", "nama")), ("kehadiran", ("tanggal", school, "nis"))):
+        path = day.inbox / f"{name}.csv"
+        pl.read_csv(path.read_bytes()).with_columns(nis=national).sort(order).write_csv(path)
+    return day
+
+
 def run_afresh(day: Day) -> Cost:
     for folder in (day.archive, day.ingested, day.processed, day.exported):
         shutil.rmtree(folder, ignore_errors=True)
@@ -46,18 +56,24 @@ def require_same_answer(ours: Path, theirs: Path) -> None:
         sys.exit("siswa: ranks or grades differ from the peer's")
 
 
+def race(title: str, day: Day, out: Path) -> Cost:
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        shutil.rmtree(out, ignore_errors=True)
+        theirs.append(cost_of(sys.executable, PEER, day.inbox, out))
+        ours.append(run_afresh(day))
+    require_same_answer(day.exported, out)
+    own, peer = Cost.median(ours), Cost.median(theirs)
+    print(f"{title}: statujian {own}; pandas and pandera {peer}")
+    print(f"  {peer.seconds / own.seconds:.1f}× the speed in {own.megabytes / peer.megabytes:.2f}× the memory")
+    return own
+
+
 def main() -> None:
     with TemporaryDirectory() as scratch:
         day, out = district(Path(scratch, "data"), SCHOOLS), Path(scratch, "peer")
-        ours, theirs = [], []
-        for _ in range(ROUNDS):
-            shutil.rmtree(out, ignore_errors=True)
-            theirs.append(cost_of(sys.executable, PEER, day.inbox, out))
-            ours.append(run_afresh(day))
-        require_same_answer(day.exported, out)
-    usual, peer = Cost.median(ours), Cost.median(theirs)
-    print(f"5M + 5M rows: statujian {usual}; pandas and pandera {peer}")
-    print(f"  {peer.seconds / usual.seconds:.1f}× the speed in {usual.megabytes / peer.megabytes:.2f}× the memory")
+        usual = race("5M + 5M rows", day, out)
+        race("The same, reordered", reordered(day), out)
     with TemporaryDirectory() as scratch:
         large = run_afresh(district(Path(scratch), 10 * SCHOOLS))
     print(f"50M + 50M rows: statujian {large}, {large.seconds / usual.seconds:.1f}× the time of 5M")

@@ -1,6 +1,8 @@
 """The `statujian` command. Each command imports what is heavy when it runs, so that `--help` and `status` are quick."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 
@@ -60,8 +62,9 @@ CURES = {
 
 
 def main() -> None:
-    # Polars hands freed memory back after half a second, and the next batch would pay to fault it in again.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000")
+    # Fresh memory is dear, so let each batch take over what the last one freed, in whichever thread.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000,narenas:1,oversize_threshold:0")
+    atexit.register(gc.freeze)  # or Python spends a tenth of a second on garbage that the exit frees anyway
     try:
         app(prog_name="statujian")
     except StatujianError as error:

@@ -48,7 +48,11 @@ def nis_order(numbers: pl.Series) -> pl.Series:
     if others.is_empty():
         return order
     texts, places = coded(numbers.gather(others))
-    by_text = texts.to_frame().select(pl.arg_sort_by(texts.str.strip_chars_end(digits), texts.str.len_bytes(), texts)).to_series()
+    by_text = (
+        texts.to_frame()
+        .select(pl.arg_sort_by(texts.str.strip_chars_end(digits), texts.str.len_bytes(), texts))
+        .to_series()
+    )
     after_plain = by_text.arg_sort().cast(pl.UInt64) + 2 * 10**_MOST_DIGITS
     return order.scatter(others, after_plain.gather(places))
 

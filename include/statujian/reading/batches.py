@@ -40,9 +40,9 @@ Survey = Callable[[Summary], pl.DataFrame]
 
 
 class Batch:
-    """`rows` has `bagian` (its section), the origin, the contract's columns as text, and each value as `isi`.
+    """Batches are made in the order of their pieces, since a title or a header holds for those after it.
 
-    `kolom` is the header above the value, and `lebar` says whether that header is a subject or a day.
+    The rest of the work, from `rows` on, may be done on several at once.
     """
 
     def __init__(
@@ -73,8 +73,21 @@ class Batch:
         for _, each in sifted:
             content = pl.concat_str(CELLS, separator=" | ", ignore_nulls=True)
             self.flag(SKIPPED_ROW, self.sections.placed(each.skipped), isi=content)
-        long = [reshape(self.sections.placed(each.rows), layout, self.kind, self.findings) for layout, each in sifted]
-        self.rows = long[0] if len(long) == 1 else self._in_file_order(long)
+        self._kept = [(layout, each.rows) for layout, each in sifted]
+        self._rows: pl.DataFrame | None = None
+
+    @property
+    def rows(self) -> pl.DataFrame:
+        """It has `bagian` (its section), the origin, the contract's columns as text, and each value as `isi`.
+
+        `kolom` is the header above the value, and `lebar` says whether that header is a subject or a day.
+        """
+        if self._rows is None:  # in Python 3.11, a cached_property would make all batches wait for one lock
+            long = [
+                reshape(self.sections.placed(grid), layout, self.kind, self.findings) for layout, grid in self._kept
+            ]
+            self._rows = long[0] if len(long) == 1 else self._in_file_order(long)
+        return self._rows
 
     def flag(self, rule: Rule, rows: pl.DataFrame, **cells: pl.Expr | str | None) -> None:
         if not rows.is_empty():

@@ -7,17 +7,16 @@ import polars as pl
 from statujian.domain.frames import distinct_values
 from statujian.domain.spellings import look_up
 
-_ROWS_AT_ONCE = 250_000
 _FORMULA_OR_EMPTY = r"^([=+\-@\t\r]|$)"
 _HARMLESS = r"^[+-]?[0-9.,]*$"
 
 
 def write_csv(rows: pl.LazyFrame, path: Path) -> None:
+    def as_text(batch: pl.DataFrame) -> pl.DataFrame:
+        return batch.with_columns(_as_text(cells) for cells in batch if cells.dtype in (pl.String, pl.Categorical))
+
     with path.open("wb") as file:
-        rows.collect_schema().to_frame().write_csv(file)
-        for batch in rows.collect_batches(chunk_size=_ROWS_AT_ONCE):
-            text = (_as_text(cells) for cells in batch if cells.dtype in (pl.String, pl.Categorical))
-            batch.with_columns(text).write_csv(file, include_header=False)
+        rows.map_batches(as_text, streamable=True).sink_csv(file)
 
 
 def _as_text(cells: pl.Series) -> pl.Series:

@@ -5,6 +5,7 @@ from statujian.domain.tables import Table
 PAGE_FILE = "laporan.html"
 BOOK_FILE = "laporan.xlsx"
 PUBLIC_FILE = "publik.csv"
+PUPILS_FILE = f"{Table.RANKED}.csv"
 
 SCHOOL_TABLES = (Table.BY_CLASS, Table.BY_SCHOOL, Table.RANKED, Table.BY_ROOM, Table.FINDINGS)
 SCHOOL_FILES = (PAGE_FILE, BOOK_FILE, *(f"{table}.csv" for table in SCHOOL_TABLES))

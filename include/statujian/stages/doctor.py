@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -20,7 +21,9 @@ from statujian.lake import drop, snapshot
 from statujian.lake.layout import COMPACTED, SET_ASIDE, Partition
 from statujian.lake.store import Lake
 from statujian.lake.variables import Switch
+from statujian.reports.names import PUPILS_FILE
 from statujian.stages import database
+from statujian.stages.export import write_pupils
 from statujian.storage.erasure import half_erased
 from statujian.storage.folder import DataFolder, Day, Delivery
 from statujian.storage.handins import HandIns
@@ -35,6 +38,7 @@ NO_SPACE = GIGABYTE // 5
 LATE_EVENT_SECONDS = 3600
 
 RESTORE = "Restore it from a backup."
+EXPORT_AGAIN = "Download it from the day's page or, without the stack, run the day again."
 
 
 class Health(StrEnum):
@@ -230,18 +234,28 @@ def _day(day: Day, *, quick: bool) -> Iterator[Symptom]:
 
 
 def _publication(delivery: Delivery, *, quick: bool) -> Iterator[Symptom]:
-    day = delivery.day
-    for path in _table_files(delivery):
-        try:
-            rows = scan_parquet([path])
-            (rows.head(0) if quick else rows.null_count()).collect(engine="streaming")
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, FileNotFoundError):
-            yield fault(f"{path} is missing or damaged.", RESTORE)
-    for original in sorted(delivery.composed.iterdir()):
-        copy = day.exported / original.name
-        differs = not copy.exists() or not (quick or filecmp.cmp(copy, original, shallow=False))
-        if differs and day.state().published == day.state().mirrored == delivery.number:
-            yield warning(f"{copy} is not what was published.", f"Copy {original} over it.")
+    damaged = [path for path in _table_files(delivery) if not _is_readable(path, quick=quick)]
+    yield from (fault(f"{path} is missing or damaged.", RESTORE) for path in damaged)
+    day, originals = delivery.day, {file.name: file for file in delivery.composed.iterdir()}
+    with TemporaryDirectory(prefix="statujian-") as scratch:
+        pupils = Path(scratch, PUPILS_FILE)
+        if not quick and not damaged:
+            write_pupils(delivery, pupils)
+        for name, original in sorted(({PUPILS_FILE: pupils} | originals).items()):
+            copy, is_compared = day.exported / name, not quick and original.exists()
+            differs = not copy.exists() or (is_compared and not filecmp.cmp(copy, original, shallow=False))
+            if differs and day.state().published == day.state().mirrored == delivery.number:
+                cure = f"Copy {original} over it." if name in originals else EXPORT_AGAIN
+                yield warning(f"{copy} is not what was published.", cure)
+
+
+def _is_readable(table: Path, *, quick: bool) -> bool:
+    try:
+        rows = scan_parquet([table])
+        (rows.head(0) if quick else rows.null_count()).collect(engine="streaming")
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, FileNotFoundError):
+        return False
+    return True
 
 
 def _table_files(delivery: Delivery) -> Iterator[Path]:

@@ -126,8 +126,8 @@ def _summarise(delivery: Delivery, draft: Path) -> None:
 
     def summarise(batch: int) -> int:
         needed = (Table.PUPILS, Table.SCORES, Table.TEMPERATURE)
-        nameless = pl.exclude("nis", "nama")
-        clean = {table: scan(delivery, table, [batch]).select(nameless).collect().rechunk() for table in needed}
+        used = pl.exclude("nis", "nama", "tanggal")
+        clean = {table: scan(delivery, table, [batch]).select(used).collect().rechunk() for table in needed}
         for table, rows in summariser.add(clean).items():
             write_parquet(rows, part_file(draft, table, batch))
         return batch

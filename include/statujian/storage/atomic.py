@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
@@ -43,15 +44,15 @@ def new_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def mirror(originals: Mapping[str, Path], folder: Path) -> None:
+def mirror(originals: Mapping[str, Path], folder: Path, *, spent: Path | None = None) -> None:
     """Puts plain copies in `folder`. All are drafted first, then swapped in one quick pass, in the order given.
 
-    They are copies, not links, so that saving over one cannot alter the archive.
+    They are copies, not links, so that saving over one cannot alter the archive. The `spent` original is moved.
     """
     copies = [folder / name for name in originals]
     try:
         with ThreadPoolExecutor(2) as pool:
-            drafted = list(pool.map(_draft_copy, originals.values(), copies))
+            drafted = list(pool.map(partial(_draft_copy, spent=spent), originals.values(), copies))
         for copy in compress(copies, drafted):
             _draft_of(copy).replace(copy)
     except OSError:
@@ -60,12 +61,14 @@ def mirror(originals: Mapping[str, Path], folder: Path) -> None:
         raise
 
 
-def _draft_copy(original: Path, copy: Path) -> bool:
+def _draft_copy(original: Path, copy: Path, spent: Path | None) -> bool:
     """Gives whether a draft was needed."""
     if copy.exists() and filecmp.cmp(copy, original, shallow=False):
+        if original == spent:
+            original.unlink()
         return False
     copy.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(original, _draft_of(copy))
+    (shutil.move if original == spent else shutil.copyfile)(original, _draft_of(copy))
     return True
 
 

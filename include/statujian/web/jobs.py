@@ -88,6 +88,12 @@ def changes_csv(account: Account, day: Day, number: int, path: Path) -> None:
     write_csv(score_changes(day, number, account.school).lazy(), path)
 
 
+def pupils_csv(publication: Delivery, path: Path) -> None:
+    from statujian.stages.export import write_pupils
+
+    write_pupils(publication, path)
+
+
 def compose_for_school(publication: Delivery, school: str) -> None:
     from statujian.stages.report import school_report
 

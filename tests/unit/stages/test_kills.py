@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from statujian.stages.export import write_pupils
 from tests.support import Desk, contents
 
 # Kills the process just before its n-th change to the disk, or prints how many there are.
@@ -48,7 +49,8 @@ def test_a_kill_before_any_change_to_the_disk_tears_nothing_and_the_next_run_com
         desk = Desk.at(shutil.copytree(tmp_path / "start", tmp_path / str(change)))
         assert run_until(desk.day.folder.root, change).returncode == -signal.SIGKILL
 
-        current = contents(desk.day.publication().composed)
+        write_pupils(desk.day.publication(), tmp_path / "siswa.csv")
+        current = contents(desk.day.publication().composed) | {"siswa.csv": (tmp_path / "siswa.csv").read_bytes()}
         shown = {name: data for name, data in contents(desk.day.exported).items() if not name.startswith(".")}
         assert current.keys() == shown.keys() == old.keys()
         assert all(data in (old[name], current[name]) for name, data in shown.items())

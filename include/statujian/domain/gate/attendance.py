@@ -90,7 +90,9 @@ def count_days(rows: pl.DataFrame, pupils: pl.DataFrame) -> pl.DataFrame:
         **{status: times_in(absences.filter(status=status)["siswa"]) for status in ABSENT},
         tercatat=times_in(rows["siswa"]),
         hari=times_in(class_dates).gather(pupils["rombel"]),
-    ).with_columns(hadir=pl.col("tercatat") - pl.sum_horizontal(ABSENT), tak_tercatat=pl.col("hari") - pl.col("tercatat"))
+    ).with_columns(
+        hadir=pl.col("tercatat") - pl.sum_horizontal(ABSENT), tak_tercatat=pl.col("hari") - pl.col("tercatat")
+    )
 
 
 def _day_numbers(rows: pl.DataFrame) -> pl.Series:

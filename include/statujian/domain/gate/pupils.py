@@ -34,11 +34,13 @@ _UNPADDED = pl.col("nis").str.strip_chars_start("0")
 
 def numbered(*tables: pl.DataFrame) -> list[pl.DataFrame]:
     """Adds `no_nis`, which sorts as `nis` should, and `siswa`: the first row, of all tables, that names the pupil."""
-    schools, order = pl.concat([rows["sekolah"] for rows in tables]), nis_order(pl.concat([rows["nis"] for rows in tables]))
-    pupil = pl.DataFrame({"kunci": packed(schools.to_physical(), order)}).rechunk()
-    numbers = pupil.with_row_index("siswa").select(pl.col("siswa").first().over("kunci"), no_nis=order)
-    starts = accumulate((rows.height for rows in tables), initial=0)
-    return [rows.hstack(numbers.slice(start, rows.height)) for rows, start in zip(tables, starts, strict=False)]
+    schools, numbers = (pl.concat([rows[name] for rows in tables]) for name in ("sekolah", "nis"))
+    starts = starts_run(schools, numbers)  # a leger or a grid names each pupil many times in a row
+    order = nis_order(numbers.filter(starts))
+    runs = pl.DataFrame({"siswa": starts.arg_true(), "kunci": packed(schools.filter(starts).to_physical(), order)})
+    pupils = runs.rechunk().select(pl.col("siswa").first().over("kunci"), no_nis=order)[starts.cum_sum() - 1]
+    offsets = accumulate((rows.height for rows in tables), initial=0)
+    return [rows.hstack(pupils.slice(offset, rows.height)) for rows, offset in zip(tables, offsets, strict=False)]
 
 
 def identify(scores: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -11,7 +12,7 @@ from starlette.background import BackgroundTask
 
 from statujian.domain.kinds import Kind
 from statujian.domain.tables import Table
-from statujian.reports.names import PAGE_FILE, SCHOOL_FILES
+from statujian.reports.names import PAGE_FILE, PUPILS_FILE, SCHOOL_FILES
 from statujian.storage.handins import HandIns
 from statujian.storage.schools import school_files
 from statujian.web import jobs
@@ -36,7 +37,7 @@ def names_for(view: DayView) -> list[str]:
     if not view.publication:
         return []
     if view.school is None:
-        return sorted(file.name for file in view.publication.composed.iterdir())
+        return sorted({PUPILS_FILE, *(file.name for file in view.publication.composed.iterdir())})
     return SCHOOL_DOWNLOADS
 
 
@@ -47,6 +48,8 @@ async def report(site: ThisSite, view: ThisReport) -> FileResponse:
 
 @router.get("/days/{day}/downloads/{name}")
 async def result(site: ThisSite, view: ThisReport, name: str) -> FileResponse:
+    if (publication := view.publication) and view.school is None and name == PUPILS_FILE:
+        return await _made(f"{Table.RANKED}-{view.day}.csv", partial(site.writer.run, jobs.pupils_csv, publication))
     path = await _published(site, view, name)
     return _attachment(path, f"{path.stem}-{view.day}{path.suffix}")
 
