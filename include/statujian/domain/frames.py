@@ -10,6 +10,8 @@ import polars as pl
 
 Table = TypeVar("Table", pl.Series, pl.DataFrame)
 
+_WIDTHS = {64: pl.UInt64, 128: pl.UInt128}
+
 
 class Coded(NamedTuple):
     """A column of text as its distinct values, and each row's place among them."""
@@ -61,24 +63,34 @@ def scattered(values: pl.Series, places: pl.Series, length: int, elsewhere: int 
 
 def places_among(known: pl.Series, wanted: pl.Series) -> pl.Series:
     """Where each wanted number stands among the distinct known ones, or null. They are small, so this is no join."""
-    places = pl.int_range(len(known), dtype=pl.UInt32, eager=True)
-    return scattered(places, known, max(_span(known), _span(wanted))).gather(wanted)
+    return scattered(row_numbers(len(known)), known, max(_span(known), _span(wanted))).gather(wanted)
 
 
 def packed(*keys: pl.Series) -> pl.Series:
-    """Unsigned keys of up to 128 bits in all, as one number. It sorts and groups several times quicker than they do."""
+    """Keys that are not negative, as one number. It sorts and groups several times quicker than they do."""
     spans = [_span(key) for key in keys]
-    dtype = pl.UInt64 if prod(spans) < 2**64 else pl.UInt128
+    dtype = next(dtype for bits, dtype in _WIDTHS.items() if prod(spans) < 2**bits)
     number = keys[0].cast(dtype)
     for key, span in zip(keys[1:], spans[1:], strict=True):
         number = number * pl.Series([span], dtype=dtype) + key.cast(dtype)
     return number
 
 
+def sorting_order(*keys: pl.Series) -> pl.Series:
+    """The places of the rows in the order of `packed` keys. Equal rows keep their order."""
+    places = row_numbers(len(keys[0]))
+    # Numbers sort thrice as quickly as their places do, and the other core has a batch of its own.
+    ordered = packed(*keys, places).sort(multithreaded=False)
+    return (ordered % pl.Series([_span(places)], dtype=ordered.dtype)).cast(pl.UInt32)
+
+
 def sorted_by(rows: pl.DataFrame, *keys: pl.Series) -> pl.DataFrame:
-    """By unsigned keys. Equal rows keep their order."""
-    order = packed(*keys)
-    return rows if order.is_sorted() else rows.sort(pl.lit(order), maintain_order=True)
+    order = sorting_order(*keys)
+    return rows if order.is_sorted() else rows[order]
+
+
+def row_numbers(length: int) -> pl.Series:
+    return pl.int_range(length, dtype=pl.UInt32, eager=True)
 
 
 def _span(numbers: pl.Series) -> int:

@@ -39,9 +39,8 @@ def graded(scores: pl.Series, marks: pl.Series, settings: Scores) -> pl.DataFram
     """`predikat` and `tindak_lanjut` of scores beside their `pass_marks`. Few scores exist, so each is graded once."""
     present = distinct_values(marks)
     scales = [_scale(mark, settings) for mark in present] or [_scale(0, settings)]
-    return pl.concat(scales, rechunk=True)[
-        places_among(present, marks) * (_UNSCORED + 1) + scores.fill_null(_UNSCORED).cast(pl.UInt32)
-    ]
+    rows: pl.Series = places_among(present, marks) * (_UNSCORED + 1) + scores.fill_null(_UNSCORED).cast(pl.UInt32)
+    return pl.concat(scales, rechunk=True)[rows]
 
 
 def _scale(mark: int, settings: Scores) -> pl.DataFrame:

@@ -6,7 +6,7 @@ A tally has `grup` (0, 1, 2…), `nilai` (hundredths) and `banyak` (how many pup
 import polars as pl
 
 from statujian.domain.exact import as_decimal, half_up, root_half_up
-from statujian.domain.frames import scattered
+from statujian.domain.frames import scattered, sorting_order
 from statujian.domain.rows import HIGHEST_SCORE, SCORE_DECIMALS
 
 QUARTILES = ("terendah", "q1", "median", "q3", "tertinggi")
@@ -17,13 +17,13 @@ _ENDS_GROUP = pl.col("grup").ne_missing(pl.col("grup").shift(-1))
 
 def tally(groups: pl.Series, scores: pl.Series) -> pl.DataFrame:
     """Sorting one packed integer is quicker than counting by two keys."""
-    return _count_runs(_pack(groups, scores).drop_nulls().sort())
+    return _count_runs(_pack(groups, scores).drop_nulls().sort(multithreaded=False))
 
 
 def tally_and_rank(groups: pl.Series, scores: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
     """A rank is one more than the pupils in the group with a higher score, so ties share one."""
     packed = _pack(groups, scores)
-    by_score = packed.is_not_null().arg_true().gather(packed.drop_nulls().arg_sort())
+    by_score = packed.is_not_null().arg_true().gather(sorting_order(packed.drop_nulls()))
     ordered = packed.gather(by_score)
     tallied = _count_runs(ordered)
     up_to_own = pl.col("banyak").cum_sum()
@@ -60,7 +60,8 @@ def _quartile(running: pl.DataFrame, n: pl.Series, k: int) -> pl.Expr:
 
 
 def _pack(groups: pl.Series, scores: pl.Series) -> pl.Series:
-    return groups.cast(pl.Int64) * _SPAN + scores
+    packed: pl.Series = groups.cast(pl.Int64) * _SPAN + scores
+    return packed
 
 
 def _count_runs(ordered: pl.Series) -> pl.DataFrame:

@@ -33,7 +33,7 @@ NO_ROWS = Rule(
     "This file has no records.",
 )
 
-CHUNK_ROWS = 600_000
+CHUNK_ROWS = 500_000
 
 _TYPED = {Kind.SCORES: scores.typed, Kind.ATTENDANCE: attendance.typed, Kind.TEMPERATURE: temperature.typed}
 _BYTES_PER_ROW = 64

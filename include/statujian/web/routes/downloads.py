@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Awaitable, Callable
-from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -49,7 +48,8 @@ async def report(site: ThisSite, view: ThisReport) -> FileResponse:
 @router.get("/days/{day}/downloads/{name}")
 async def result(site: ThisSite, view: ThisReport, name: str) -> FileResponse:
     if (publication := view.publication) and view.school is None and name == PUPILS_FILE:
-        return await _made(f"{Table.RANKED}-{view.day}.csv", partial(site.writer.run, jobs.pupils_csv, publication))
+        dated = f"{Table.RANKED}-{view.day}.csv"
+        return await _made(dated, lambda path: site.writer.run(jobs.pupils_csv, publication, path))
     path = await _published(site, view, name)
     return _attachment(path, f"{path.stem}-{view.day}{path.suffix}")
 
