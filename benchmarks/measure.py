@@ -31,7 +31,10 @@ class Cost(NamedTuple):
 def cost_of(*command: object, status: int = 0) -> Cost:
     os.sync()  # or this command would wait for the disk to take what the one before it wrote
     words = [str(word) for word in command]
-    ended, seconds, megabytes = subprocess.check_output([sys.executable, "-c", _STOPWATCH, *words], text=True).split()
+    # Importing Polars sets this variable here, and a user's shell would not have it.
+    variables = {name: value for name, value in os.environ.items() if name != "_RJEM_MALLOC_CONF"}
+    timed = subprocess.check_output([sys.executable, "-c", _STOPWATCH, *words], env=variables, text=True)
+    ended, seconds, megabytes = timed.split()
     if int(ended) != status:
         sys.exit(f"{' '.join(words)} ended with status {ended}, not {status}")
     return Cost(float(seconds), float(megabytes))
