@@ -75,7 +75,8 @@ def main() -> None:
         usual = race("5M + 5M rows", day, out)
         race("The same, reordered", reordered(day), out)
     with TemporaryDirectory() as scratch:
-        large = run_afresh(district(Path(scratch), 10 * SCHOOLS))
+        day = district(Path(scratch), 10 * SCHOOLS)
+        large = Cost.median([run_afresh(day) for _ in range(ROUNDS)])
     print(f"50M + 50M rows: statujian {large}, {large.seconds / usual.seconds:.1f}× the time of 5M")
 
 

@@ -33,10 +33,9 @@ def show_publication(day: Day) -> None:
     if not (delivery := day.publication()):
         return
     language = delivery.settings.language
-    for table in (Table.BY_CLASS, Table.BY_SCHOOL, Table.OVERALL):
-        summary = scan(delivery, table).collect()
-        if summary.height <= MOST_ROWS:
-            break
+    levels = [scan(delivery, table) for table in (Table.BY_CLASS, Table.BY_SCHOOL, Table.OVERALL)]
+    fitting = (rows for rows in levels if rows.select(pl.len()).collect().item() <= MOST_ROWS)
+    summary = next(fitting, levels[-1]).collect()
     labels = [name for name in LABELS if name in summary and (summary[name] != "").any()]
     figures = [header(language) for header in FIGURES.values()]
     show_table([*labels, *figures], summary.head(MOST_ROWS).select(*labels, *FIGURES).iter_rows(), numeric=figures)

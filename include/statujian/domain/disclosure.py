@@ -4,7 +4,7 @@ A group is shown only if it tells nothing of a pupil, and so is whatever is left
 from their total. Nothing within a hidden group is shown, so no other subtraction leads anywhere.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import polars as pl
 
@@ -15,13 +15,29 @@ from statujian.domain.summaries import CLASS, EXAM, SCHOOL
 FEWEST_ON_A_SIDE = 2
 
 _FULL_MARKS = 1000  # tenths, as the mean and the KKM are
+_AS_TOTAL = pl.col("urut", "rata_tampil", "tuntas_tampil")
 
 Amount = Callable[[str], pl.Expr]
 """Gives a quantity that adds up over groups: of one group, or of several together."""
 
 
-def public_figures(summaries: Sequence[pl.DataFrame], smallest: int) -> pl.DataFrame:
-    """The overall, school and class summaries as one table, with what must stay hidden left empty."""
+def public_figures(
+    overall: pl.DataFrame, schools: pl.DataFrame, classes: Iterable[pl.DataFrame], smallest: int
+) -> pl.DataFrame:
+    """The three summaries as one table, with what must stay hidden left empty. `classes` come by whole schools."""
+    judged_overall = _judged(overall, EXAM, None, smallest)
+    judged_schools = _judged(schools, SCHOOL, judged_overall.select(*EXAM, _AS_TOTAL), smallest)
+    totals = judged_schools.select(*SCHOOL, _AS_TOTAL)
+    levels = [
+        _shown(judged_overall.clear() if schools["sekolah"].n_unique() == 1 else judged_overall, "umum"),
+        _shown(judged_schools, "sekolah"),
+        *(_shown(_judged(batch, CLASS, totals, smallest), "kelas") for batch in classes),
+    ]
+    return pl.concat(levels, how="diagonal").select("tingkat", *CLASS, pl.exclude("tingkat", *CLASS))
+
+
+def _judged(summary: pl.DataFrame, keys: Sequence[str], totals: pl.DataFrame | None, smallest: int) -> pl.DataFrame:
+    """Adds whether each group's mean and mastery may be shown, given the `totals` that it is a part of."""
 
     def mean_is_safe(amount: Amount) -> pl.Expr:
         """A mean near either end proves that everyone passed, or that nobody did."""
@@ -32,39 +48,26 @@ def public_figures(summaries: Sequence[pl.DataFrame], smallest: int) -> pl.DataF
         scored, passed = amount("jumlah_nilai"), amount("jumlah_tuntas")
         return (scored >= smallest) & (pl.min_horizontal(passed, scored - passed) >= FEWEST_ON_A_SIDE)
 
-    overall, schools, classes = summaries
-    levels: list[pl.DataFrame] = []
-    total_keys: Sequence[str] = EXAM
-    for name, summary, keys in (("umum", overall, EXAM), ("sekolah", schools, SCHOOL), ("kelas", classes, CLASS)):
-        groups = summary.select(
-            *keys,
-            "jumlah_nilai",
-            "jumlah_tuntas",
-            "rata_nilai",
-            "kkm",
-            "persen_tuntas",
-            poin=(as_units(pl.col("rata_nilai")) * pl.col("jumlah_nilai")).fill_null(0),
-            tingkat=pl.lit(name),
-        ).with_row_index("urut")
-        if levels:
-            totals = levels[-1].select(*total_keys, "rata_tampil", "tuntas_tampil", induk="urut")
-            groups = groups.join(totals, on=total_keys, maintain_order="left")
-        else:
-            groups = groups.with_columns(rata_tampil=True, tuntas_tampil=True, induk="urut")
-        groups = _hide(groups, "rata_tampil", mean_is_safe)
-        groups = _hide(
-            groups.with_columns(pl.col("tuntas_tampil") & pl.col("rata_tampil")), "tuntas_tampil", mastery_is_safe
-        )
-        levels.append(groups.sort("urut"))
-        total_keys = keys
-    is_one_school = schools["sekolah"].n_unique() == 1
-    return pl.concat(levels[1:] if is_one_school else levels, how="diagonal").select(
-        "tingkat",
-        *CLASS,
+    points = (as_units(pl.col("rata_nilai")) * pl.col("jumlah_nilai")).fill_null(0)
+    groups = summary.select(*keys, "jumlah_nilai", "jumlah_tuntas", "rata_nilai", "kkm", "persen_tuntas", poin=points)
+    groups = groups.with_row_index("urut")
+    if totals is None:
+        groups = groups.with_columns(rata_tampil=True, tuntas_tampil=True, induk="urut")
+    else:
+        shared = [key for key in keys if key in totals]
+        groups = groups.join(totals.rename({"urut": "induk"}), on=shared, maintain_order="left")
+    groups = _hide(groups, "rata_tampil", mean_is_safe).with_columns(pl.col("tuntas_tampil") & pl.col("rata_tampil"))
+    return _hide(groups, "tuntas_tampil", mastery_is_safe).sort("urut")
+
+
+def _shown(judged: pl.DataFrame, level: str) -> pl.DataFrame:
+    return judged.select(
+        *(key for key in CLASS if key in judged),
         pl.when("rata_tampil").then("jumlah_nilai"),
         pl.when("rata_tampil").then("rata_nilai"),
         "kkm",
         pl.when("tuntas_tampil").then("persen_tuntas"),
+        tingkat=pl.lit(level, pl.Categorical),
         disembunyikan=pl.when(~pl.col("rata_tampil"))
         .then(pl.lit("semua"))
         .when(~pl.col("tuntas_tampil"))

@@ -72,9 +72,11 @@ def _write_outgoing(delivery: Delivery) -> None:
 
 
 def _write_summaries(delivery: Delivery, draft: Path) -> None:
-    summaries = {table: scan(delivery, table).collect() for table in RESULTS if table is not Table.RANKED}
-    for table, rows in summaries.items():
-        write_csv(rows.lazy(), draft / f"{table}.csv")
-    levels = [summaries[table] for table in (Table.OVERALL, Table.BY_SCHOOL, Table.BY_CLASS)]
-    write_csv(public_figures(levels, delivery.settings.report.smallest_public_group).lazy(), draft / PUBLIC_FILE)
+    for table in RESULTS:
+        if table is not Table.RANKED:
+            write_csv(scan(delivery, table), draft / f"{table}.csv")
+    overall, schools = (scan(delivery, table).collect() for table in (Table.OVERALL, Table.BY_SCHOOL))
+    classes = (scan(delivery, Table.BY_CLASS, [batch]).collect() for batch in range(delivery.verdict.batches))
+    public = public_figures(overall, schools, classes, delivery.settings.report.smallest_public_group)
+    write_csv(public.lazy(), draft / PUBLIC_FILE)
     write_overview(delivery, draft / OVERVIEW_FILE)

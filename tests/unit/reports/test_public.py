@@ -77,11 +77,11 @@ def test_no_subtraction_isolates_a_small_or_unanimous_group(schools):
     def scores_of(names):
         return [score for name in names for score in classes[name]]
 
-    levels = [
+    overall, by_school, by_class = [
         summary({name[:depth]: scores_of(within(name[:depth])) for name in classes}, ("sekolah", "kelas")[:depth])
         for depth in range(3)
     ]
-    public = public_figures(levels, 10).to_dicts()
+    public = public_figures(overall, by_school, by_class.partition_by("sekolah"), 10).to_dicts()
     for figure in ("rata_nilai", "persen_tuntas"):
         shown = [within(tuple(filter(None, (r["sekolah"], r["kelas"])))) for r in public if r[figure] is not None]
         # Classes that lie in just the same shown groups cannot be told apart; any others can, by subtraction.

@@ -96,6 +96,14 @@ def test_the_office_can_read_one_schools_report(visit):
     assert ("Zulfikar" in pupils, "Ali" in pupils) == (True, False)
 
 
+@pytest.mark.usefixtures("district")
+def test_the_office_downloads_the_pupils_as_they_were_published(desk, visit):
+    published = (desk.day.exported / "siswa.csv").read_bytes()
+    (desk.day.exported / "siswa.csv").write_text("edited")
+    assert "downloads/siswa.csv" in visit("viewer").get(f"/days/{DAY}").text
+    assert visit("viewer").get(f"/days/{DAY}/downloads/siswa.csv").content == published
+
+
 def test_a_school_cannot_write_rows_for_another(desk, visit):
     rows = lines(f"{HEADER},sekolah", "1,Ali,7A,80,SMP Kenanga", "2,Budi,7A,0,SMP Melati")
     assert hand_in(visit("kenanga"), {"nilai.csv": rows}).status_code == 422
