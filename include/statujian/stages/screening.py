@@ -19,7 +19,6 @@ from statujian.domain.spellings import distinct, sort_naturally
 from statujian.environment import Environment
 from statujian.language import Language
 from statujian.parallel import overlapped
-from statujian.reading import files
 from statujian.settings import Settings
 from statujian.storage.spool import Batch, Spool, write_spool
 
@@ -57,6 +56,8 @@ class Checked:
 
 
 def spool_files(sources: Sequence[Source], strays: Sequence[str], day: date, settings: Settings, folder: Path) -> None:
+    from statujian.reading import files  # the later tasks are spared its import
+
     def chunks() -> Iterator[Chunk]:
         rows = 0
         for chunk in files.read(sources, day, settings, Environment.load().timezone):
