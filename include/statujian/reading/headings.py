@@ -1,7 +1,7 @@
 """The rows around a header, which may be a part of it: column numbers, a grid's days, or its other half."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from statujian.domain.findings import Level, Rule
@@ -30,9 +30,18 @@ STACKED_HEADER = Rule(
     "or use the template from `statujian template`.",
 )
 
+NUMBERED_MEETINGS = Rule(
+    "kolom_pertemuan",
+    Level.ERROR,
+    "Kolom tabel ini menomori pertemuan, bukan tanggal. Ganti tiap nomor dengan tanggalnya, seperti 4 Nov 2026.",
+    "This grid's columns number meetings, not days. Replace each number with its date, such as 4 Nov 2026.",
+)
+
 ROWS_BELOW = 3
 
 _STACKED = Layout((), {}, faults=(Fault(STACKED_HEADER),))
+_OF_MEETINGS = Layout((), {}, faults=(Fault(NUMBERED_MEETINGS),))
+_MEETINGS = re.compile(r"(?i)\W*(?:(?:pertemuan|tatap muka|sesi|meetings?|sessions?)( ke)?|(?:minggu|pekan|jam) ke)\W*")
 
 
 @dataclass(frozen=True)
@@ -44,22 +53,27 @@ class Heading:
     """Which of them holds a grid's days."""
 
 
-def read_heading(headers: Headers, above: Row, row: Row, below: Iterable[Row]) -> Heading:
+def read_heading(headers: Headers, above: Row, row: Row, below: Sequence[Row]) -> Heading:
+    if _numbers_meetings(headers, above, row) or (below and _numbers_meetings(headers, row, below[0])):
+        return Heading(_OF_MEETINGS)
     layout = headers.layout(row)
-    if _is_lower_half(headers, above, layout):
-        return Heading(_STACKED)
+    return Heading(_STACKED) if _is_lower_half(headers, above, layout) else _with_rows_below(headers, layout, below)
+
+
+def _with_rows_below(headers: Headers, layout: Layout, below: Sequence[Row]) -> Heading:
     height, days_at = 1, 0
     for step, under in enumerate(below, 1):
         if not any(under):
             continue
         if layout.has(DOUBLED_COLUMN) and headers.is_header(under):
             return Heading(_STACKED)
-        if not _numbers_the_columns(under, layout):
-            if any(cell_at(under, layout.columns.get(name)) for name in (KEY[headers.kind], "nama")):
+        names_a_pupil = any(cell_at(under, layout.columns.get(name)) for name in (KEY[headers.kind], "nama"))
+        if not names_a_pupil and (grid := _with_days(headers, layout, under)):
+            layout, days_at = grid, step
+        elif not _numbers_the_columns(under, layout):
+            if names_a_pupil:
                 break
-            if grid := _with_days(headers, layout, under):
-                layout, days_at = grid, step
-            elif not _names_the_weekdays(under, layout):
+            if not _names_the_weekdays(under, layout):
                 if height == 1 and _is_upper_half(layout, under):
                     return Heading(_STACKED)
                 break
@@ -77,6 +91,13 @@ def _with_days(headers: Headers, layout: Layout, under: Row) -> Layout | None:
         return None
     width = max(len(layout.headers), len(under))
     return headers.layout(tuple(cell_at(under, place) or cell_at(layout.headers, place) for place in range(width)))
+
+
+def _numbers_meetings(headers: Headers, upper: Row, lower: Row) -> bool:
+    """`Pertemuan ke-` over `1 2 3`, which would pass for the first days of a month."""
+    starts = [place for place, cell in enumerate(upper) if _MEETINGS.fullmatch(cell)]
+    is_a_count = (lower[at : at + 2] == ("1", "2") and not cell_at(upper, at + 1) for at in starts)
+    return headers.kind is Kind.ATTENDANCE and any(is_a_count)
 
 
 def _is_lower_half(headers: Headers, above: Row, layout: Layout) -> bool:

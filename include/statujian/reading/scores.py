@@ -1,6 +1,5 @@
 """Score rows: the value, and the class, subject and exam that it belongs to."""
 
-import re
 from decimal import Decimal
 
 import polars as pl
@@ -16,6 +15,7 @@ from statujian.reading.columns import UNREAD_COLUMN
 from statujian.reading.dates import dates
 from statujian.reading.identity import check_formulas, check_school, label, names, with_nis
 from statujian.reading.layout import MISSING_COLUMN
+from statujian.reading.scales import with_own_scales
 from statujian.reading.sections import Section
 from statujian.reading.titles import class_in, narrows
 
@@ -67,7 +67,6 @@ SUBJECT_FROM_TITLE = Rule(
     "The subject {} comes from this title line.",
 )
 
-_SCALE_IN_HEADER = r"(?i)\((?:(?:skala )?0 ?[-–] ?|(?:skala|maks[a-z]*|max[a-z]*)[ .:]*)([1-9][0-9]{0,3})\)"
 _SCORE = rf"^(?P<score>{NUMBER})\s*(?:(?P<percent>%)|/\s*(?P<out_of>{NUMBER}))?$"
 
 
@@ -95,11 +94,7 @@ def typed(batch: Batch) -> pl.DataFrame:
 
 def _with_scores(batch: Batch, rows: pl.DataFrame) -> pl.DataFrame:
     scale = batch.context.settings.scores.scale
-    if any(re.search(_SCALE_IN_HEADER, header) for layout in batch.sections.layouts for header in layout.headers):
-        top = per_value(rows["kolom"], lambda header: header.str.extract(_SCALE_IN_HEADER))
-        is_plain = per_value(rows["isi"], lambda cell: bare(cell).str.contains(f"^{NUMBER}$"))
-        has_own_scale = pl.lit(is_plain) & (pl.lit(top) != f"{scale.normalize():f}")
-        rows = rows.with_columns(isi=pl.when(has_own_scale).then(pl.col("isi") + "/" + pl.lit(top)).otherwise("isi"))
+    rows = with_own_scales(batch, rows)
     rows = rows.hstack(per_distinct(rows["isi"], lambda texts: _parsed(texts, scale)))
     if rows["nilai"].has_nulls():
         wrong = rows.filter(pl.col("nilai").is_null() & ~pl.col("kosong"))

@@ -44,6 +44,11 @@ HEADERS: dict[Kind, dict[str, tuple[str, ...]]] = {
         "ujian": ("ujian, nama ujian, jenis ujian, jenis penilaian, penilaian, asesmen, exam, assessment",),
         "tanggal": (f"{_DATE}, tanggal ujian, tgl ujian, tanggal penilaian, exam date",),
         "nilai": ("nilai, nilai akhir, skor, skor akhir, nilai siswa, score, final score, mark, marks",),
+        "maksimal": (
+            "skor maksimal, skor maksimum, skor maks, skor max, max score, maximum score, max marks, max points, "
+            "points possible, out of",
+            "nilai maksimal, nilai maksimum, nilai maks, nilai max",
+        ),
     },
     Kind.ATTENDANCE: {
         "nis": _NIS,
@@ -122,7 +127,8 @@ NO_SUBJECT = re.compile(
     r"lp|pl|jk|jeniskelamin|gender|sex|umur|usia|age|nik|npsn|ttl|(no|nomor)?(hp|wa|telp|telepon)|phone|"
     r"tingkat|grade|angkatan|fase|kelompok|sesi|ruang|smt|term|year|timestamp|capwaktu|stempelwaktu|waktu|durasi|"
     r"[sia]|sakit|izin|ijin|alpa|alfa|alpha|tanpaketerangan|tk|h|hadir|tidakhadir|terlambat|sick|excused|absent|"
-    r"benar|salah|kosong|bobot|poin|na|nr|rt|rt2|rapor|raport|min|max|mean|sum|"
+    r"benar|salah|kosong|bobot|poin|na|nr|rt|rt2|rapor|raport|mean|sum|"
+    r"(nilai|skor)?(min|maks|max)(imal|imum)?|"
     r"(nilai|skor)?(jumlah|jml|jlh|total|rata|rerata|average|avg|tertinggi|terendah)\w*|\w+(ratarata|average|total)|"
     r"(kkm|kktp|kbm|semester|tahun|peringkat|rank|rangk|juara|persen|prosen|kehadiran|ketidakhadiran|absensi|attendance"
     r"|tanggal|tgl|kode|nomor|unnamed)\w*|"

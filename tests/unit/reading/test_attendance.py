@@ -177,6 +177,14 @@ def test_a_grid_that_runs_into_the_next_month_holds(inbox):
     assert inbox.attendance("Bulan: Oktober 2026\nnis,29,30,2,3\n1,H,H,H,S\n").errors == [("lintas_bulan", 2)]
 
 
+@pytest.mark.parametrize("top", [",,{}\nnis,nama,1,2,3", "nis,nama,{}\n,,1,2,3"])
+@pytest.mark.parametrize("counted", ["Pertemuan ke-", "TATAP MUKA", "Minggu ke"])
+def test_a_grid_that_numbers_meetings_holds(inbox, top, counted):
+    result = inbox.attendance(top.format(counted) + "\n7,Ani,H,H,S\n")
+    assert ([rule for rule, _ in result.errors], result.rows("status")) == (["kolom_pertemuan"], [])
+    assert inbox.attendance(top.format("Tanggal") + "\n7,Ani,H,H,S\n").rows("status") == ["hadir", "hadir", "sakit"]
+
+
 def test_a_date_as_a_browser_writes_it(inbox):
     text = "nis,waktu,status\n1,Wed Nov 04 2026 07:00:00 GMT+0700 (Western Indonesia Time),H\n"
     assert inbox.attendance(text).rows("tanggal") == [date(2026, 11, 4)]

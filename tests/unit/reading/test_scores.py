@@ -218,6 +218,49 @@ def test_a_header_may_state_its_own_scale(inbox, header):
     assert (result.rows("nilai"), result.errors) == ([8000, None, 7000, None], [("nilai_di_luar_rentang", 5)])
 
 
+@pytest.mark.parametrize("headers", ["Skor,Skor Maksimal", "Score,Out of", "Skor,SKOR MAKS."])
+def test_a_column_may_give_each_exams_highest_mark(inbox, headers):
+    rows = ["1,IPA,32,40", "2,IPA,,40", "1,IPS,30,50", "1,PAI,70,100", "3,IPA,7/10,40", "4,IPA,41,40", "5,IPA,10,"]
+    result = inbox.scores("\n".join([f"kelas,nis,mapel,{headers}", *(f"A,{row}" for row in rows)]))
+    assert result.rows("nilai") == [8000, None, 6000, 7000, 7000, None, 2500]
+    assert result.errors == [("nilai_di_luar_rentang", 7)]
+
+
+def test_a_highest_mark_holds_for_its_own_file_only(inbox):
+    files = {"nilai_a.csv": "nis,kelas,skor,skor maks\n1,A,32,40\n", "nilai_b.csv": "nis,kelas,skor\n2,A,32\n"}
+    assert inbox.read(files).rows("nilai") == [8000, 3200]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "nis,kelas,Nilai{},Skor Maksimal\n1,A,32,40\n2,A,20,40\n",
+        "nis,kelas,IPA{},Nilai Maksimum\n1,A,32,40\n2,A,20,40\n",
+        "nis,kelas,Skor{},Skor Maksimal\n1,A,32,40\n2,A,20,25\n",
+        "Skor Maksimal : 40\nnis,kelas,Skor{}\n1,A,32\n2,A,20\n",
+    ],
+)
+def test_scores_that_may_be_out_of_a_stated_mark_hold_until_their_header_says(inbox, table):
+    assert inbox.scores(table.format("")).errors == [("skala_ambigu", None)]
+    for scale, scores in ((" (0-40)", [8000, 5000]), (" (0-100)", [3200, 2000])):
+        result = inbox.scores(table.format(scale))
+        assert (result.rows("nilai"), result.errors) == (scores, [])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "nis,kelas,Nilai,Skor Maksimal\n1,A,80,40\n2,A,35,40\n",
+        "nis,kelas,Nilai,Skor Maksimal\n1,A,80,100\n2,A,35,100\n",
+        "nis,kelas,IPA,Nilai Minimal,Nilai Maksimal\n1,A,80,60,90\n2,A,35,30,85\n",
+        "Skor Maksimum : 80\nSkor Minimum : 35\nnis,kelas,Skor\n1,A,80\n2,A,35\n",
+    ],
+)
+def test_a_highest_mark_that_cannot_be_the_scale_changes_nothing(inbox, table):
+    result = inbox.scores(table)
+    assert (result.rows("nilai"), result.errors) == ([8000, 3500], [])
+
+
 def test_beside_several_subjects_the_final_score_is_their_average(inbox):
     text = "nis,kelas,IPA,B. Inggris,Nilai Akhir\n1,A,80,70,75\n"
     assert inbox.scores(text).rows("mapel", "nilai") == [("IPA", 8000), ("B. Inggris", 7000)]
