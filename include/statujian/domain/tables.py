@@ -22,4 +22,5 @@ class Table(StrEnum):
 
 SCORE_COLUMNS = ("sekolah", "kelas", "mapel", "ujian", "nis", "nama", "nilai")
 CLEAN = (Table.PUPILS, Table.SCORES, Table.ATTENDANCE, Table.TEMPERATURE)
-RESULTS = (Table.BY_CLASS, Table.BY_SCHOOL, Table.OVERALL, Table.RANKED, Table.BY_ROOM)
+SUMMARIES = (Table.BY_CLASS, Table.BY_SCHOOL, Table.OVERALL, Table.BY_ROOM)
+RESULTS = (*SUMMARIES, Table.RANKED)

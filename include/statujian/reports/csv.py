@@ -1,5 +1,6 @@
 """Tables as CSV: UTF-8, commas and decimal points, with nothing that a spreadsheet would run."""
 
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -12,11 +13,24 @@ _HARMLESS = r"^[+-]?[0-9.,]*$"
 
 
 def write_csv(rows: pl.LazyFrame, path: Path) -> None:
+    with path.open("wb") as file:
+        _with_inert_text(rows).sink_csv(file)
+
+
+def is_csv_of(rows: pl.LazyFrame, path: Path) -> bool:
+    """Whether the file is what `write_csv` would write."""
+    with path.open("rb") as file:
+        header = rows.collect_schema().to_frame().write_csv()
+        batches = (batch.write_csv(include_header=False) for batch in _with_inert_text(rows).collect_batches())
+        parts = map(str.encode, chain([header], batches))
+        return all(file.read(len(part)) == part for part in parts) and not file.read(1)
+
+
+def _with_inert_text(rows: pl.LazyFrame) -> pl.LazyFrame:
     def as_text(batch: pl.DataFrame) -> pl.DataFrame:
         return batch.with_columns(_as_text(cells) for cells in batch if cells.dtype in (pl.String, pl.Categorical))
 
-    with path.open("wb") as file:
-        rows.map_batches(as_text, streamable=True).sink_csv(file)
+    return rows.map_batches(as_text, streamable=True)
 
 
 def _as_text(cells: pl.Series) -> pl.Series:
@@ -24,7 +38,7 @@ def _as_text(cells: pl.Series) -> pl.Series:
     if cells.dtype == pl.Categorical:
         labels = distinct_values(cells).drop_nulls().cast(pl.String)
         texts = _as_text(labels)
-        return cells if texts is labels else look_up(cells, dict(zip(labels, texts, strict=True)), cells.dtype)
+        return cells if texts.equals(labels) else look_up(cells, dict(zip(labels, texts, strict=True)), cells.dtype)
     # These sort before the digits, or between those and the letters. To compare is far quicker than to match.
     if not ((cells < "0") | ((cells >= "=") & (cells < "A"))).any():
         return cells

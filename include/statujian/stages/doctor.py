@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -21,14 +20,14 @@ from statujian.lake import drop, snapshot
 from statujian.lake.layout import COMPACTED, SET_ASIDE, Partition
 from statujian.lake.store import Lake
 from statujian.lake.variables import Switch
+from statujian.reports.csv import is_csv_of
 from statujian.reports.names import PUPILS_FILE
 from statujian.stages import database
-from statujian.stages.export import write_pupils
 from statujian.storage.erasure import half_erased
 from statujian.storage.folder import DataFolder, Day, Delivery
 from statujian.storage.handins import HandIns
 from statujian.storage.inbox import digest_of
-from statujian.storage.tables import part_files, scan_parquet
+from statujian.storage.tables import part_files, scan, scan_parquet
 from statujian.storage.warehouse import DatabaseError, Edition
 from statujian.storage.watch import Stage, Watch
 
@@ -38,7 +37,6 @@ NO_SPACE = GIGABYTE // 5
 LATE_EVENT_SECONDS = 3600
 
 RESTORE = "Restore it from a backup."
-EXPORT_AGAIN = "Download it from the day's page or, without the stack, run the day again."
 
 
 class Health(StrEnum):
@@ -234,19 +232,19 @@ def _day(day: Day, *, quick: bool) -> Iterator[Symptom]:
 
 
 def _publication(delivery: Delivery, *, quick: bool) -> Iterator[Symptom]:
-    damaged = [path for path in _table_files(delivery) if not _is_readable(path, quick=quick)]
-    yield from (fault(f"{path} is missing or damaged.", RESTORE) for path in damaged)
-    day, originals = delivery.day, {file.name: file for file in delivery.composed.iterdir()}
-    with TemporaryDirectory(prefix="statujian-") as scratch:
-        pupils = Path(scratch, PUPILS_FILE)
-        if not quick and not damaged:
-            write_pupils(delivery, pupils)
-        for name, original in sorted(({PUPILS_FILE: pupils} | originals).items()):
-            copy, is_compared = day.exported / name, not quick and original.exists()
-            differs = not copy.exists() or (is_compared and not filecmp.cmp(copy, original, shallow=False))
-            if differs and day.state().published == day.state().mirrored == delivery.number:
-                cure = f"Copy {original} over it." if name in originals else EXPORT_AGAIN
-                yield warning(f"{copy} is not what was published.", cure)
+    if damaged := [path for path in _table_files(delivery) if not _is_readable(path, quick=quick)]:
+        yield from (fault(f"{path} is missing or damaged.", RESTORE) for path in damaged)
+        return
+    day = delivery.day
+    pupils = partial(is_csv_of, scan(delivery, Table.RANKED))
+    originals = {PUPILS_FILE: (f"the one from `statujian report {day}`", pupils)} | {
+        file.name: (str(file), partial(filecmp.cmp, file, shallow=False)) for file in delivery.composed.iterdir()
+    }
+    for name, (original, matches) in sorted(originals.items()):
+        copy = day.exported / name
+        differs = not copy.exists() or not (quick or matches(copy))
+        if differs and day.state().published == day.state().mirrored == delivery.number:
+            yield warning(f"{copy} is not what was published.", f"Copy {original} over it.")
 
 
 def _is_readable(table: Path, *, quick: bool) -> bool:

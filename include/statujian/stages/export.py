@@ -2,10 +2,11 @@
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from statujian.domain.disclosure import public_figures
-from statujian.domain.tables import RESULTS, Table
+from statujian.domain.tables import SUMMARIES, Table
 from statujian.errors import SupersededError
 from statujian.reports.content import DayReport
 from statujian.reports.csv import write_csv
@@ -13,9 +14,9 @@ from statujian.reports.names import PUBLIC_FILE, PUPILS_FILE
 from statujian.reports.overview import OVERVIEW_FILE, write_overview
 from statujian.stages import database
 from statujian.stages.process import require_passed
-from statujian.stages.report import write_report
+from statujian.stages.report import write_pupils, write_report
 from statujian.stages.step import newest, step
-from statujian.storage.atomic import mirror, new_file, new_folder
+from statujian.storage.atomic import Original, mirror, new_folder
 from statujian.storage.folder import Day, Delivery
 from statujian.storage.tables import scan
 
@@ -41,40 +42,28 @@ def compose(day: Day) -> int:
 def publish(day: Day, number: int) -> None:
     with step(day, "ekspor_ringkasan"):
         delivery = newest(day, number)
-        if not delivery.outgoing.exists():  # an earlier attempt took it
-            _write_outgoing(delivery)
-        files = {file.name: file for file in delivery.composed.iterdir()} | {PUPILS_FILE: delivery.outgoing}
+        # The list of pupils is six times the size of its tables, so it is made from those and not archived.
+        pupils: dict[str, Original] = {PUPILS_FILE: partial(write_pupils, delivery)}
         # The overview goes last: once it names this delivery, every file beside it is of this delivery.
-        files[OVERVIEW_FILE] = files.pop(OVERVIEW_FILE)
+        files = sorted(delivery.composed.iterdir(), key=lambda file: file.name == OVERVIEW_FILE)
         day.update_state(published=number)
-        mirror(files, day.exported, spent=delivery.outgoing)
+        mirror(pupils | {file.name: file for file in files}, day.exported)
         day.update_state(mirrored=number, failure=None)
     log.info("Published delivery %d of %s in %s", number, day, day.exported)
     database.load(day)
 
 
-def write_pupils(delivery: Delivery, path: Path) -> None:
-    write_csv(scan(delivery, Table.RANKED), path)
-
-
 def _write_files(delivery: Delivery, draft: Path) -> None:
     log.info("Writing the tables, the report and the workbook")
-    with ThreadPoolExecutor(2) as pool:  # Polars works while Python lays out the report
-        tables = [pool.submit(_write_outgoing, delivery), pool.submit(_write_summaries, delivery, draft)]
+    with ThreadPoolExecutor(1) as pool:
+        tables = pool.submit(_write_tables, delivery, draft)  # Polars works while Python lays out the report
         write_report(DayReport.of_whole(delivery), draft)
-        for written in tables:
-            written.result()
+        tables.result()
 
 
-def _write_outgoing(delivery: Delivery) -> None:
-    with new_file(delivery.outgoing) as draft:
-        write_pupils(delivery, draft)
-
-
-def _write_summaries(delivery: Delivery, draft: Path) -> None:
-    for table in RESULTS:
-        if table is not Table.RANKED:
-            write_csv(scan(delivery, table), draft / f"{table}.csv")
+def _write_tables(delivery: Delivery, draft: Path) -> None:
+    for table in SUMMARIES:
+        write_csv(scan(delivery, table), draft / f"{table}.csv")
     overall, schools = (scan(delivery, table).collect() for table in (Table.OVERALL, Table.BY_SCHOOL))
     classes = (scan(delivery, Table.BY_CLASS, [batch]).collect() for batch in range(delivery.verdict.batches))
     public = public_figures(overall, schools, classes, delivery.settings.report.smallest_public_group)

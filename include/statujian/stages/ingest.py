@@ -123,7 +123,6 @@ def _take(day: Day, *, restate: bool) -> Delivery:
     day.update_state(latest=delivery.number, failure=None)
     if latest:
         shutil.rmtree(latest.spooled, ignore_errors=True)
-        latest.outgoing.unlink(missing_ok=True)
     return delivery
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
+from statujian.domain.tables import Table
 from statujian.errors import DataError, UsageError
 from statujian.language import Text
 from statujian.reports.concerns import Concern, concerns_of, held_schools
@@ -11,11 +12,12 @@ from statujian.reports.content import DayReport
 from statujian.reports.csv import write_csv
 from statujian.reports.day_book import write_day_book
 from statujian.reports.day_page import write_day_page
-from statujian.reports.names import BOOK_FILE, PAGE_FILE, SCHOOL_TABLES
+from statujian.reports.names import BOOK_FILE, PAGE_FILE, PUPILS_FILE, SCHOOL_TABLES
 from statujian.reports.trend import find_school
 from statujian.reports.words import Words
 from statujian.stages.status import EXPLANATIONS, Reason, status_of
 from statujian.storage.folder import Day, Delivery
+from statujian.storage.tables import scan
 
 OVERTAKEN = Text(
     "{day}: yang dipakai masih kiriman ke-{number}", "{day}: these are still the results of delivery {number}"
@@ -27,6 +29,10 @@ def write_report(report: DayReport, folder: Path, also: Sequence[Concern] = ()) 
     folder.mkdir(parents=True, exist_ok=True)
     write_day_page(report, concerns, folder / PAGE_FILE)
     write_day_book(report, concerns, folder / BOOK_FILE)
+
+
+def write_pupils(delivery: Delivery, path: Path) -> None:
+    write_csv(scan(delivery, Table.RANKED), path)
 
 
 def school_report(delivery: Delivery, school: str, folder: Path, also: Sequence[Concern] = ()) -> None:
@@ -47,6 +53,7 @@ def day_report(day: Day, school: str | None, folder: Path) -> list[Concern]:
     stale = overtaken(publication, status_of(day, day.folder.settings()).reason, words)
     if school is None:
         write_report(DayReport.of_whole(publication), folder, stale)
+        write_pupils(publication, folder / PUPILS_FILE)
         return [*stale, *held_schools(publication.verdict.schools, words)]
     school_report(publication, school, folder, stale)
     return [*stale, *held_schools(list(filter(None, [find_school(publication, school)])), words)]

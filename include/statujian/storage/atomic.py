@@ -6,14 +6,16 @@ Callers hold the day's lock, so a draft has a fixed name, and the next attempt c
 import filecmp
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from itertools import compress
 from pathlib import Path
 
 DRAFTS = ".*.draf"
+
+Original = Path | Callable[[Path], None]
+"""A file, or what writes one."""
 
 
 @contextmanager
@@ -44,32 +46,36 @@ def new_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def mirror(originals: Mapping[str, Path], folder: Path, *, spent: Path | None = None) -> None:
+def mirror(originals: Mapping[str, Original], folder: Path) -> None:
     """Puts plain copies in `folder`. All are drafted first, then swapped in one quick pass, in the order given.
 
-    They are copies, not links, so that saving over one cannot alter the archive. The `spent` original is moved.
+    They are copies, not links, so that saving over one cannot alter the archive.
     """
     copies = [folder / name for name in originals]
     try:
         with ThreadPoolExecutor(2) as pool:
-            drafted = list(pool.map(partial(_draft_copy, spent=spent), originals.values(), copies))
+            drafted = list(pool.map(_draft_copy, originals.values(), copies))
         for copy in compress(copies, drafted):
             _draft_of(copy).replace(copy)
-    except OSError:
+    finally:
         for copy in copies:
             _draft_of(copy).unlink(missing_ok=True)
-        raise
 
 
-def _draft_copy(original: Path, copy: Path, spent: Path | None) -> bool:
-    """Gives whether a draft was needed."""
-    if copy.exists() and filecmp.cmp(copy, original, shallow=False):
-        if original == spent:
-            original.unlink()
-        return False
+def _draft_copy(original: Original, copy: Path) -> bool:
+    """Gives whether the draft is to replace the copy."""
     copy.parent.mkdir(parents=True, exist_ok=True)
-    (shutil.move if original == spent else shutil.copyfile)(original, _draft_of(copy))
+    if callable(original):
+        original(_draft_of(copy))
+        return not _equals(copy, _draft_of(copy))
+    if _equals(copy, original):
+        return False
+    shutil.copyfile(original, _draft_of(copy))
     return True
+
+
+def _equals(copy: Path, original: Path) -> bool:
+    return copy.exists() and filecmp.cmp(copy, original, shallow=False)
 
 
 def _draft_of(path: Path) -> Path:

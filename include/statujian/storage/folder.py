@@ -250,11 +250,6 @@ class Delivery:
         return self.folder / "ekspor"
 
     @property
-    def outgoing(self) -> Path:
-        """The pupils' list on its way to `ekspor/`. It dwarfs the tables that it is made of, so no copy stays here."""
-        return self.folder / "keluar.csv"
-
-    @property
     def verdict_file(self) -> Path:
         return self.checked / "putusan.json"
 

@@ -89,7 +89,7 @@ def changes_csv(account: Account, day: Day, number: int, path: Path) -> None:
 
 
 def pupils_csv(publication: Delivery, path: Path) -> None:
-    from statujian.stages.export import write_pupils
+    from statujian.stages.report import write_pupils
 
     write_pupils(publication, path)
 

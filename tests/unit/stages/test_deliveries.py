@@ -119,15 +119,6 @@ def test_a_run_mends_an_edited_export_and_leaves_peoples_own_files(desk):
     assert contents(desk.run().day.exported) == published | {"catatan.txt": b"mine"}
 
 
-def test_the_archive_keeps_no_list_of_pupils_even_of_an_overtaken_delivery(desk):
-    number = ingest.copy(score(desk, 60).day, *Kind, settle=False)
-    process.check(desk.day, process.read(desk.day))
-    process.aggregate(desk.day, number)
-    export.compose(desk.day)
-    assert score(desk, 80).run().run().table("siswa", "nilai") == [("80.00",)]
-    assert not [name for name, data in contents(desk.day.archive).items() if b",nis,nama,nilai," in data]
-
-
 def test_a_published_day_keeps_its_figures_until_a_person_asks(desk):
     score(desk, 15).configure("scores = { kkm = 70, scale = 20 }").run()
     desk.configure("scores.kkm = 90")

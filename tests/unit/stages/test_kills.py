@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from statujian.stages.export import write_pupils
+from statujian.stages.report import write_pupils
 from tests.support import Desk, contents
 
 # Kills the process just before its n-th change to the disk, or prints how many there are.
