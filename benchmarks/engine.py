@@ -13,7 +13,7 @@ from statujian.sample.generated import Size, write_delivery
 from statujian.storage.folder import DataFolder, Day
 
 SCHOOLS = 2084
-ROUNDS = 3
+ROUNDS = 5
 PEER = Path(__file__).parent / "peers" / "with_pandas.py"
 # The peer keeps four decimals, and statujian rounds to these.
 DECIMALS = {"jumlah_nilai": 0, "rata_nilai": 1, "q1": 2, "q3": 2, "simpangan_baku": 2, "persen_hadir": 0}
@@ -76,7 +76,7 @@ def main() -> None:
         race("The same, reordered", reordered(day), out)
     with TemporaryDirectory() as scratch:
         day = district(Path(scratch), 10 * SCHOOLS)
-        large = Cost.median([run_afresh(day) for _ in range(ROUNDS)])
+        large = Cost.median([run_afresh(day) for _ in range(3)])
     print(f"50M + 50M rows: statujian {large}, {large.seconds / usual.seconds:.1f}× the time of 5M")
 
 

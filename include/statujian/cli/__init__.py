@@ -64,7 +64,9 @@ CURES = {
 def main() -> None:
     # Fresh memory is dear, so let each batch take over what the last one freed, in whichever thread.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000,narenas:1,oversize_threshold:0")
-    atexit.register(gc.freeze)  # or Python spends a tenth of a second on garbage that the exit frees anyway
+    # A command makes little cyclic garbage, and to look for it, above all at the exit, takes a tenth of a school's run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="statujian")
     except StatujianError as error:

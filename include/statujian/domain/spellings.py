@@ -42,19 +42,19 @@ def nis_order(numbers: pl.Series) -> pl.Series:
     Pupil numbers are too many to handle as labels. Nearly all are plain digits, which need no table.
     """
     lengths = numbers.str.len_bytes().rechunk()
-    leading_one = pl.Series(_POWERS_OF_TEN, dtype=pl.UInt64).gather(lengths.clip(upper_bound=_MOST_DIGITS))
+    leading_one = pl.Series(_POWERS_OF_TEN, dtype=pl.UInt64)[lengths.clip(upper_bound=_MOST_DIGITS)]
     order = numbers.cast(pl.UInt64, strict=False).rechunk() + leading_one
     others = (order.is_null() | (lengths > _MOST_DIGITS) | (numbers < "0")).arg_true()  # a cast takes a sign too
     if others.is_empty():
         return order
-    texts, places = coded(numbers.gather(others))
+    texts, places = coded(numbers[others])
     by_text = (
         texts.to_frame()
         .select(pl.arg_sort_by(texts.str.strip_chars_end(digits), texts.str.len_bytes(), texts))
         .to_series()
     )
     after_plain = by_text.arg_sort().cast(pl.UInt64) + 2 * 10**_MOST_DIGITS
-    return order.scatter(others, after_plain.gather(places))
+    return order.scatter(others, after_plain[places])
 
 
 def sort_naturally(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
@@ -84,4 +84,4 @@ def _translate(labels: pl.Series, translate: Callable[[list[str]], Sequence[obje
     values = translate(texts)
     if values == texts and dtype == labels.dtype:
         return labels
-    return pl.Series(labels.name, values, dtype=dtype).gather(places_among(present.to_physical(), labels.to_physical()))
+    return pl.Series(labels.name, values, dtype=dtype)[places_among(present.to_physical(), labels.to_physical())]

@@ -23,12 +23,12 @@ def tally(groups: pl.Series, scores: pl.Series) -> pl.DataFrame:
 def tally_and_rank(groups: pl.Series, scores: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
     """A rank is one more than the pupils in the group with a higher score, so ties share one."""
     packed = _pack(groups, scores)
-    by_score = packed.is_not_null().arg_true().gather(sorting_order(packed.drop_nulls()))
-    ordered = packed.gather(by_score)
+    by_score = packed.is_not_null().arg_true()[sorting_order(packed.drop_nulls())]
+    ordered = packed[by_score]
     tallied = _count_runs(ordered)
     up_to_own = pl.col("banyak").cum_sum()
     ranks = tallied.select(pl.when(_ENDS_GROUP).then(up_to_own).backward_fill() - up_to_own + 1).to_series()
-    return tallied, scattered(ranks.cast(pl.UInt32).gather(ordered.rle_id()), by_score, len(scores)).alias("peringkat")
+    return tallied, scattered(ranks.cast(pl.UInt32)[ordered.rle_id()], by_score, len(scores)).alias("peringkat")
 
 
 def describe(tallied: pl.DataFrame) -> pl.DataFrame:
@@ -54,8 +54,8 @@ def _quartile(running: pl.DataFrame, n: pl.Series, k: int) -> pl.Expr:
     first, quarters = n.cum_sum() - n, k * (n - 1)
     position = first + quarters // 4
     place = running["n"].search_sorted(position, side="right")
-    goes_on = (quarters % 4 > 0) & (running["n"].gather(place) == position + 1)
-    below, above = running["nilai"].gather(place), running["nilai"].gather(place + goes_on.cast(pl.UInt32))
+    goes_on = (quarters % 4 > 0) & (running["n"][place] == position + 1)
+    below, above = running["nilai"][place], running["nilai"][place + goes_on.cast(pl.UInt32)]
     return half_up(pl.lit(4 * below + (above - below) * (quarters % 4)), 4)
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from statujian.domain import spread
 from statujian.domain.exact import as_decimal, as_units, half_up, percentage
-from statujian.domain.frames import starts_run
+from statujian.domain.frames import run_numbers, starts_run
 from statujian.domain.grades import graded, pass_marks
 from statujian.domain.presence import DAY_COUNTS, DAYS_BY_STATUS, presence_figures, weigh_days
 from statujian.domain.rows import TEMPERATURE_DECIMALS
@@ -36,15 +36,15 @@ class Summariser:
         rows = clean[Table.SCORES]
         scores = rows.select(as_units(pl.col("nilai")).cast(pl.Int16)).to_series()
         starts = starts_run(*rows.select(CLASS))
-        class_of = (starts.cum_sum() - 1).set_sorted()
+        class_of = run_numbers(starts).set_sorted()
         classes = rows.select(CLASS).filter(starts)
         classes = classes.with_columns(pass_marks(classes["mapel"], self._settings.scores))
-        marks = classes["kkm"].gather(class_of)
+        marks = classes["kkm"][class_of]
         class_counts = classes.hstack(_count(class_of, scores, marks, _days_of(rows, clean[Table.PUPILS])))
         class_counts = weigh_days(class_counts, self._settings.attendance)
         school_counts = _pool(class_counts, SCHOOL)
         class_tally, ranks = spread.tally_and_rank(class_of, scores)
-        school_tally = spread.tally(_groups(class_counts, school_counts, SCHOOL).gather(class_of), scores)
+        school_tally = spread.tally(_groups(class_counts, school_counts, SCHOOL)[class_of], scores)
         self._school_counts.append(school_counts)
         by_exam = school_counts.select(EXAM)[school_tally["grup"]].hstack(school_tally.drop("grup"))
         self._tallies.append(by_exam.group_by(*EXAM, "nilai").sum())

@@ -113,7 +113,7 @@ def label(batch: Batch, rows: pl.DataFrame, column: str, header: str | None = No
     labels = pl.select(filled(cleaned(pl.lit(texts)))).to_series()
     if labels.str.contains(FORMULA_FAULT).any():
         check_formulas(batch, rows, pl.col(column).cast(pl.String), batch.sections.header(header or column))
-    return labels.cast(pl.Categorical).gather(places).alias(column)
+    return labels.cast(pl.Categorical)[places].alias(column)
 
 
 def _may_be_too_long(cells: pl.Series) -> bool:

@@ -15,7 +15,7 @@ from statujian.domain.spellings import distinct, look_up, ranks, sort_naturally
 from statujian.parallel import overlapped
 from statujian.storage.tables import scan_parquet, write_parquet
 
-BATCH_ROWS = 1_000_000
+BATCH_ROWS = 1_500_000
 
 _FINDINGS = "temuan"
 _INDEX = "indeks.parquet"

@@ -6,7 +6,7 @@ import polars as pl
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from statujian.domain.frames import coded, sorting_order
+from statujian.domain.frames import coded, sorted_by
 from statujian.domain.spellings import nis_order
 
 key = st.integers(0, 3) | st.integers(0, 2**32 - 1)
@@ -15,7 +15,7 @@ key = st.integers(0, 3) | st.integers(0, 2**32 - 1)
 @given(st.lists(st.tuples(key, key, key)))
 def test_rows_sort_by_each_key_in_turn_and_equal_ones_keep_their_order(rows):
     keys = pl.DataFrame(rows, dict.fromkeys("abc", pl.UInt32), orient="row")
-    assert sorting_order(*keys).to_list() == sorted(range(len(rows)), key=rows.__getitem__)
+    assert sorted_by(keys.with_row_index(), *keys)["index"].to_list() == sorted(range(len(rows)), key=rows.__getitem__)
 
 
 @given(st.lists(st.text("019", min_size=1, max_size=21) | st.text("019A+-. ", min_size=1, max_size=4)))

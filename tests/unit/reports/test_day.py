@@ -217,6 +217,7 @@ def test_what_does_not_fit_is_announced(school, tmp_path, monkeypatch):
     monkeypatch.setattr(day_book, "MOST_LEGER_SCORES", 1_300)
     monkeypatch.setattr(day_book, "MOST_FOLLOW_UPS", 7)
     day_report(school.day, None, tmp_path)
+    assert (tmp_path / "siswa.csv").read_bytes() == (school.day.exported / "siswa.csv").read_bytes()
     html, sheets = all_text(tmp_path / "laporan.html"), all_text(tmp_path / "laporan.xlsx")
     remedial = school.table("siswa", "tindak_lanjut").count(("remedial",))
     assert "Hanya 3 dari 4 yang dimuat di sini. Selengkapnya ada di ringkasan_kelas.csv" in html

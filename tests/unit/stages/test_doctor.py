@@ -27,6 +27,10 @@ def watch(day, age=timedelta(), **seen):
     Watch(written_at=datetime.now(UTC) - age, **seen).write(watch_file(day.folder))
 
 
+def append_a_line(path):
+    path.write_bytes(path.read_bytes() + b"x\n")
+
+
 def leave_free(monkeypatch, free):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
 
@@ -65,6 +69,9 @@ def test_a_sound_installation_has_no_finding(day):
         (lambda day: day.state_file.unlink(), 1, "keadaan.json is missing"),
         (lambda day: day.latest().manifest_file.unlink(), 1, "manifest.json"),
         (lambda day: (day.exported / "siswa.csv").write_text("x"), 0, "siswa.csv is not what was published"),
+        (lambda day: (day.exported / "siswa.csv").unlink(), 0, "the one from `statujian report"),
+        (lambda day: append_a_line(day.exported / "siswa.csv"), 0, "siswa.csv is not what was published"),
+        (lambda day: (day.exported / "publik.csv").write_text("x"), 0, "publik.csv is not what was published"),
         (lambda day: day.folder.settings_file.write_text("kkn = 1"), 1, "unknown key kkn"),
         (lambda day: (day.folder.inboxes / "nilai.csv").touch(), 0, "Move it into its day's folder"),
         (lambda day: watch(day, paused=[Stage.PROCESS]), 1, "dag_olah_nilai is paused"),

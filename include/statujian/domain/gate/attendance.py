@@ -57,7 +57,7 @@ def accept(rows: pl.DataFrame, pupils: pl.DataFrame, day: date) -> tuple[pl.Data
     rows, overruled = settle_check_ins(rows.drop_nulls("siswa"))
     rows, repeats = once_per_date(rows)
     findings = gather([future, lost_zeros, unknown, overruled, repeats])
-    return rows.with_columns(pupils["rombel"].gather(rows["siswa"])), findings
+    return rows.with_columns(pupils["rombel"][rows["siswa"]]), findings
 
 
 def once_per_date(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -85,11 +85,11 @@ def count_days(rows: pl.DataFrame, pupils: pl.DataFrame) -> pl.DataFrame:
         return scattered(times, number, pupils.height, elsewhere=0)
 
     absences = rows.select("siswa", "status").filter(~IS_PRESENT)
-    class_dates = rows["rombel"].gather(packed(rows["rombel"], _day_numbers(rows)).arg_unique())
+    class_dates = rows["rombel"][packed(rows["rombel"], _day_numbers(rows)).arg_unique()]
     return pupils.with_columns(
         **{status: times_in(absences.filter(status=status)["siswa"]) for status in ABSENT},
         tercatat=times_in(rows["siswa"]),
-        hari=times_in(class_dates).gather(pupils["rombel"]),
+        hari=times_in(class_dates)[pupils["rombel"]],
     ).with_columns(
         hadir=pl.col("tercatat") - pl.sum_horizontal(ABSENT), tak_tercatat=pl.col("hari") - pl.col("tercatat")
     )

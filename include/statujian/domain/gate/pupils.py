@@ -5,7 +5,7 @@ from itertools import accumulate
 import polars as pl
 
 from statujian.domain.findings import Level, Rule, gather
-from statujian.domain.frames import packed, places_among, sorted_by, starts_run
+from statujian.domain.frames import packed, places_among, run_numbers, sorted_by, starts_run
 from statujian.domain.labels import class_key, in_class_order
 from statujian.domain.spellings import Spellings, nis_order, ranks
 
@@ -38,7 +38,7 @@ def numbered(*tables: pl.DataFrame) -> list[pl.DataFrame]:
     starts = starts_run(schools, numbers)  # a leger or a grid names each pupil many times in a row
     order = nis_order(numbers.filter(starts))
     runs = pl.DataFrame({"siswa": starts.arg_true(), "kunci": packed(schools.filter(starts).to_physical(), order)})
-    pupils = runs.rechunk().select(pl.col("siswa").first().over("kunci"), no_nis=order)[starts.cum_sum() - 1]
+    pupils = runs.rechunk().select(pl.col("siswa").first().over("kunci"), no_nis=order)[run_numbers(starts)]
     offsets = accumulate((rows.height for rows in tables), initial=0)
     return [rows.hstack(pupils.slice(offset, rows.height)) for rows, offset in zip(tables, offsets, strict=False)]
 
@@ -62,7 +62,7 @@ def identify(scores: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataF
     )
     pupils = _class_lists(scores.filter(pl.col("siswa") == ROW))
     own = places_among(pupils["pertama"], scores["siswa"])
-    scores = scores.drop("kelas", "nama", "no_nis").with_columns(siswa=own, rombel=pupils["rombel"].gather(own))
+    scores = scores.drop("kelas", "nama", "no_nis").with_columns(siswa=own, rombel=pupils["rombel"][own])
     return scores, pupils.with_columns(siswa=ROW), findings
 
 
@@ -111,7 +111,7 @@ def _adopt_padded(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def _disagreements(scores: pl.DataFrame, rule: Rule, column: str, compared: pl.Expr) -> pl.DataFrame:
     """Every row of each pupil whose rows differ in more than spelling."""
-    suspects = scores.filter(pl.col(column) != pl.col(column).gather("siswa"))["siswa"]
+    suspects = scores.filter(pl.col(column) != scores[column][scores["siswa"]])["siswa"]
     if suspects.is_empty():
         return gather([])
     involved = scores.filter(pl.col("siswa").is_in(suspects.implode())).filter(compared.n_unique().over("siswa") > 1)
@@ -123,4 +123,4 @@ def _class_lists(firsts: pl.DataFrame) -> pl.DataFrame:
     classes = pl.lit(packed(firsts["sekolah"].to_physical(), firsts["rombel"].to_physical()))
     pupils = firsts.select("sekolah", pl.col("kelas").first().over(classes), "nis", "nama", pertama="siswa")
     pupils = sorted_by(pupils, ranks(pupils["sekolah"]), ranks(pupils["kelas"], in_class_order), firsts["no_nis"])
-    return pupils.with_columns(rombel=starts_run(pupils["sekolah"], pupils["kelas"]).cum_sum() - 1)
+    return pupils.with_columns(rombel=run_numbers(starts_run(pupils["sekolah"], pupils["kelas"])))
