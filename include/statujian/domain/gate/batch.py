@@ -87,7 +87,7 @@ def _tables(pupils: pl.DataFrame, scored: pl.DataFrame, attended: pl.DataFrame, 
     pupils = pupils.with_columns(urut=pl.col("siswa") - pl.col("siswa").first().over("sekolah"))
     who = pupils.select("sekolah", "kelas", "nis", "nama", "urut")
     every_score = as_decimal(pl.int_range(HIGHEST_SCORE + 1), SCORE_DECIMALS).cast(pl.Decimal(5, SCORE_DECIMALS))
-    score = pl.select(nilai=every_score).to_series()[scored["nilai"]]  # quicker than to compute each
+    score = pl.select(nilai=every_score).to_series().gather(scored["nilai"])  # quicker than to compute each
     celsius = as_decimal(pl.col("suhu_c"), TEMPERATURE_DECIMALS)
     return {
         Table.PUPILS: pupils.select(*who.columns, "hadir", *ABSENT, "tak_tercatat"),
