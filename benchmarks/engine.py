@@ -14,6 +14,7 @@ from statujian.storage.folder import DataFolder, Day
 
 SCHOOLS = 2084
 ROUNDS = 5
+LARGE_ROUNDS = 3
 PEER = Path(__file__).parent / "peers" / "with_pandas.py"
 # The peer keeps four decimals, and statujian rounds to these.
 DECIMALS = {"jumlah_nilai": 0, "rata_nilai": 1, "q1": 2, "q3": 2, "simpangan_baku": 2, "persen_hadir": 0}
@@ -29,7 +30,7 @@ def district(root: Path, schools: int) -> Day:
 
 
 def reordered(day: Day) -> Day:
-    """As harder exports come: national numbers, scores by subject and name, and attendance by date in any order."""
+    """As harder exports come: national numbers, scores by subject and name, and attendance by date."""
     school = pl.col("sekolah").rle_id().cast(pl.Int64)
     national = (school * 1000 + pl.col("nis")) * 7919 % 10_000_019 + 3_000_000_000
     for name, order in (("nilai", (school, "mapel", "kelas", "nama")), ("kehadiran", ("tanggal", school, "nis"))):
@@ -76,7 +77,7 @@ def main() -> None:
         race("The same, reordered", reordered(day), out)
     with TemporaryDirectory() as scratch:
         day = district(Path(scratch), 10 * SCHOOLS)
-        large = Cost.median([run_afresh(day) for _ in range(3)])
+        large = Cost.median([run_afresh(day) for _ in range(LARGE_ROUNDS)])
     print(f"50M + 50M rows: statujian {large}, {large.seconds / usual.seconds:.1f}× the time of 5M")
 
 

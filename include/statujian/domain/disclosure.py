@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 import polars as pl
 
 from statujian.domain.exact import as_units
+from statujian.domain.frames import sorted_by
 from statujian.domain.summaries import CLASS, EXAM, SCHOOL
 
 # With only one pupil on a side of the KKM, that pupil would know how all the others did.
@@ -82,7 +83,6 @@ def _hide(groups: pl.DataFrame, shown: str, is_safe: Callable[[Amount], pl.Expr]
         running = pl.col(name).cum_sum() - pl.col(name)
         return running - pl.when(pl.col("induk").ne_missing(pl.col("induk").shift())).then(running).forward_fill()
 
-    # One packed key sorts several times quicker than three.
-    place = (pl.col("induk").cast(pl.Int64) * 2 + pl.col(shown).cast(pl.Int64)) * 2**32 + pl.col("jumlah_nilai")
-    ordered = groups.with_columns(pl.col(shown) & is_safe(pl.col)).sort(place, maintain_order=True)
+    groups = groups.with_columns(pl.col(shown) & is_safe(pl.col))
+    ordered = sorted_by(groups, groups["induk"], groups[shown].cast(pl.UInt8), groups["jumlah_nilai"])
     return ordered.with_columns(pl.col(shown) & ((before("jumlah_nilai") == 0) | is_safe(before)))

@@ -3,7 +3,7 @@
 import polars as pl
 
 from statujian.domain.findings import Level, Rule
-from statujian.domain.frames import per_value
+from statujian.domain.frames import per_value, row_numbers
 from statujian.domain.kinds import Kind
 from statujian.reading.cells import NUMBER, cleaned, column_letter
 from statujian.reading.layout import Layout, cell_at
@@ -66,7 +66,7 @@ def reshape(grid: pl.DataFrame, layout: Layout, kind: Kind, findings: list[pl.Da
     names = pl.Series([layout.name(place) for place in layout.values], dtype=pl.Categorical)
     if len(values) == 1:
         return rows.with_columns(isi=values[0], kolom=names.new_from_index(0, rows.height))
-    cell = pl.int_range(grid.height * len(values), dtype=pl.UInt32, eager=True)
+    cell = row_numbers(grid.height * len(values))
     row, column = cell // len(values), cell % len(values)
     return rows[row].with_columns(isi=pl.concat(values).gather(column * grid.height + row), kolom=names.gather(column))
 

@@ -6,6 +6,7 @@ import polars as pl
 
 from statujian.domain import rollups
 from statujian.domain.grades import bands
+from statujian.domain.presence import DAYS_BY_STATUS
 from statujian.domain.rows import ABSENT
 from statujian.domain.spread import QUARTILES
 from statujian.domain.summaries import EXAM
@@ -56,7 +57,7 @@ FIGURES = (
     "persen_tuntas",
     "persen_hadir",
 )
-DAYS = ("persen_hadir", "hadir", *ABSENT, "tak_tercatat")
+DAYS = ("persen_hadir", *DAYS_BY_STATUS)
 UNDER_LEGER = {"kkm": 1, "rata_nilai": 1, "tertinggi": 2, "terendah": 2, "simpangan_baku": 2, "persen_tuntas": 1}
 
 
@@ -113,11 +114,7 @@ def _legers(book: Book, report: DayReport) -> str:
     classes = fitting.filter(cells.cum_sum() <= MOST_LEGER_SCORES)["kelas"].head(MOST_LEGERS).to_list()
     fits = pl.col("kelas").is_in(classes)
     scores = report.numbered(report.scan(Table.RANKED).filter(fits).collect())
-    absences = (
-        pl.when(pl.sum_horizontal("hadir", *ABSENT, "tak_tercatat") > 0).then(name)
-        for name in ABSENT
-        if report.has_attendance
-    )
+    absences = (pl.when(pl.sum_horizontal(DAYS_BY_STATUS) > 0).then(name) for name in ABSENT if report.has_attendance)
     pupils = report.scan(Table.PUPILS).filter(fits).select("kelas", "nis", "nama", *absences).collect()
     pupils = pupils.join(rollups.standings(scores).drop("sekolah"), on=["kelas", "nis"], maintain_order="left")
     overall = ("rata_nilai", "peringkat") if report.exams.height > 1 else ()

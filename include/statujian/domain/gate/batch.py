@@ -11,7 +11,8 @@ from statujian.domain.gate import attendance, scores
 from statujian.domain.gate.pupils import identify, numbered
 from statujian.domain.gate.repeats import REPEATED_ROW
 from statujian.domain.kinds import Kind
-from statujian.domain.rows import ABSENT, HIGHEST_SCORE, SCORE_DECIMALS, TEMPERATURE_DECIMALS
+from statujian.domain.presence import DAYS_BY_STATUS
+from statujian.domain.rows import HIGHEST_SCORE, SCORE_DECIMALS, TEMPERATURE_DECIMALS
 from statujian.domain.spellings import Spellings, sort_naturally
 from statujian.domain.tables import Table
 from statujian.settings import Settings
@@ -90,7 +91,7 @@ def _tables(pupils: pl.DataFrame, scored: pl.DataFrame, attended: pl.DataFrame, 
     score = pl.select(nilai=every_score).to_series().gather(scored["nilai"])  # quicker than to compute each
     celsius = as_decimal(pl.col("suhu_c"), TEMPERATURE_DECIMALS)
     return {
-        Table.PUPILS: pupils.select(*who.columns, "hadir", *ABSENT, "tak_tercatat"),
+        Table.PUPILS: pupils.select(*who.columns, *DAYS_BY_STATUS),
         Table.SCORES: who[scored["siswa"]].hstack(scored.select("mapel", "ujian", "tanggal", score)),
         Table.ATTENDANCE: who.drop("nama")[attended["siswa"]].hstack(attended.select("tanggal", "status")),
         Table.TEMPERATURE: readings.select("sekolah", "ruang", "waktu", celsius),
